@@ -1,0 +1,78 @@
+cmake_minimum_required(VERSION 3.25)
+project(cudaup VERSION 1.0.0 DESCRIPTION "CUDA toolkit installer and environment resolver" LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+# Most of the compile time goes into the same few headers.
+option(CMAKE_UNITY_BUILD "Compile the files of a folder together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
+option(BUILD_TESTING "Build the unit tests" ON)
+option(CUDAUP_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+option(CUDAUP_WERROR "Treat warnings as errors" OFF)
+set(CUDAUP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/Dependencies.cmake)
+include(cmake/TrustRoots.cmake)
+
+if(MSVC)
+  add_compile_options(/utf-8 /permissive- /bigobj /W3)
+else()
+  add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+    $<$<BOOL:${CUDAUP_WERROR}>:-Werror>)
+  # GCC 12 sees overlapping copies and unset optionals in library code where there are none.
+  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+  add_link_options(LINKER:--gc-sections)
+endif()
+if(CUDAUP_SANITIZE)
+  add_compile_options(-fsanitize=${CUDAUP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CUDAUP_SANITIZE})
+endif()
+
+file(GLOB embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
+  manifests/*.json platforms/*.json src/activate/hooks/* src/cli/*.cu action/nvcc-matcher.json)
+list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
+add_custom_command(OUTPUT embedded.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded}" "-DROOTS=${roots_file}"
+    -DOUTPUT=embedded.cpp -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+  DEPENDS ${embedded_paths} "${roots_file}" cmake/Embed.cmake
+  VERBATIM)
+
+# One library per folder of src/, each linked only to the one before it.
+set(below cudaup_dependencies)
+foreach(layer base os catalog resolve project fetch unpack store host activate cli)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+  endif()
+  add_library(cudaup_${layer} STATIC ${sources})
+  target_link_libraries(cudaup_${layer} PUBLIC ${below})
+  set(below cudaup_${layer})
+endforeach()
+target_sources(cudaup_base PRIVATE embedded.cpp)
+target_include_directories(cudaup_base PUBLIC src)
+target_compile_definitions(cudaup_base PUBLIC CUDAUP_VERSION="${PROJECT_VERSION}"
+  "$<$<BOOL:${WIN32}>:NOMINMAX;WIN32_LEAN_AND_MEAN;_CRT_SECURE_NO_WARNINGS;_WIN32_WINNT=0x0A00>")
+
+add_executable(cudaup src/cli/main.cpp)
+target_link_libraries(cudaup PRIVATE cudaup_cli)
+if(MINGW)
+  target_link_options(cudaup PRIVATE -static)
+elseif(CUDAUP_STATIC_PREFIX AND NOT CUDAUP_SANITIZE)
+  # glibc stays shared, since NVML and name services are loaded at run time.
+  target_link_options(cudaup PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,-z,relro,-z,now)
+endif()
+install(TARGETS cudaup)
+
+if(BUILD_TESTING OR CUDAUP_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+# The certificates for a system that has none, such as a bare image. Mozilla's are preferred to the build machine's
+# bundle, which may hold a private authority that nobody else should trust.
+set(CUDAUP_ROOTS "" CACHE FILEPATH "PEM file of the roots to embed; the default is Mozilla's, from ca-certificates")
+set(roots "")
+if(CUDAUP_ROOTS)
+  file(READ "${CUDAUP_ROOTS}" roots)
+elseif(NOT WIN32)
+  file(GLOB certificates /usr/share/ca-certificates/mozilla/*.crt /usr/share/pki/ca-trust-source/ca-bundle.trust.crt)
+  foreach(certificate IN LISTS certificates)
+    file(READ "${certificate}" text)
+    string(APPEND roots "${text}\n")
+  endforeach()
+  if(NOT roots)
+    message(WARNING "No roots to embed: HTTPS will need the system's. Install ca-certificates, or set CUDAUP_ROOTS.")
+  endif()
+endif()
+set(roots_file "${PROJECT_BINARY_DIR}/roots.pem")
+file(CONFIGURE OUTPUT "${roots_file}" CONTENT "${roots}" @ONLY)

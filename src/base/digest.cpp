@@ -1,0 +1,70 @@
+#include "base/digest.hpp"
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+#include <xxhash.h>
+
+#include <array>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace cudaup {
+
+Sha256 Sha256::parse(std::string_view hex) {
+  Sha256 digest;
+  digest.hex_ = lower(trim(hex));
+  if (digest.hex_.size() != 64 || digest.hex_.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw Error(Fault::input, quote(hex) + " is not a SHA-256 digest", "give its 64 hex digits");
+  }
+  return digest;
+}
+
+Sha256Hasher::Sha256Hasher() : state_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  if (!state_ || EVP_DigestInit_ex(state_.get(), EVP_sha256(), nullptr) != 1) {
+    throw Error(Fault::other, "OpenSSL offers no SHA-256");
+  }
+}
+
+void Sha256Hasher::add(std::string_view bytes) {
+  EVP_DigestUpdate(state_.get(), bytes.data(), bytes.size());
+}
+
+Sha256 Sha256Hasher::finish() {
+  std::array<char, 32> raw{};
+  EVP_DigestFinal_ex(state_.get(), reinterpret_cast<unsigned char*>(raw.data()), nullptr);
+  return Sha256::parse(to_hex({raw.data(), raw.size()}));
+}
+
+Checksummer::Checksummer() : state_(XXH3_createState(), [](XXH3_state_t* state) { XXH3_freeState(state); }) {
+  if (!state_) {
+    throw std::bad_alloc();
+  }
+  XXH3_64bits_reset(state_.get());
+}
+
+void Checksummer::add(std::string_view bytes) {
+  XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
+}
+
+std::uint64_t Checksummer::finish() const {
+  return XXH3_64bits_digest(state_.get());
+}
+
+std::uint64_t checksum(std::string_view bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+std::string fingerprint(std::string_view text) {
+  return fmt::format("{:016x}", checksum(text));
+}
+
+std::string to_hex(std::string_view bytes) {
+  std::string hex;
+  for (const char byte : bytes) {
+    hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  }
+  return hex;
+}
+
+}  // namespace cudaup

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <system_error>
+#include <vector>
+
+namespace cudaup {
+
+// What went wrong, as far as a caller can act on it. The values are the exit codes.
+enum class Fault : std::uint8_t {
+  other = 1,
+  input = 2,
+  unsatisfiable = 3,
+  network = 4,
+  integrity = 5,
+  interrupted = 130,
+};
+
+// The one exception type: the action that failed, its causes from the outside in, and the next step.
+struct Error : std::exception {
+  Error(Fault kind, std::string action, std::string next_step = {});
+  // A failed OS call. `action` names it and its path.
+  Error(std::string action, std::error_code reason);
+
+  // The exception being handled, whatever its type.
+  static Error current();
+
+  [[nodiscard]] Error because(std::string cause) const;
+  // Makes this error the cause of a larger action.
+  [[nodiscard]] Error within(std::string action) const;
+  [[nodiscard]] bool is_disk_full() const;
+  // The message and its causes on one line.
+  [[nodiscard]] std::string summary() const;
+  [[nodiscard]] const char* what() const noexcept override { return message.c_str(); }
+
+  Fault fault;
+  std::string message;
+  std::vector<std::string> causes;
+  std::string hint;
+  std::error_code os_reason;
+};
+
+template <class Work>
+decltype(auto) in_context(const std::string& action, const Work& work) {
+  try {
+    return work();
+  } catch (...) {
+    throw Error::current().within(action);
+  }
+}
+
+}  // namespace cudaup

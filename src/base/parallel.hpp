@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "base/cancel.hpp"
+#include "base/error.hpp"
+
+namespace cudaup {
+
+// Threads that stand or fall together: the first failure stops the others, and none outlives the group.
+class ThreadGroup {
+ public:
+  explicit ThreadGroup(const Cancel& parent) : cancel_(&parent) {}
+  ThreadGroup(const ThreadGroup&) = delete;
+  ThreadGroup& operator=(const ThreadGroup&) = delete;
+  ~ThreadGroup();
+
+  [[nodiscard]] const Cancel& cancel() const { return cancel_; }
+  // Only the group's owner may call these.
+  void start(std::function<void()> work);
+  // Runs `work` on this thread, as a member of the group.
+  void run(const std::function<void()>& work);
+  // Waits for all, then throws the first failure.
+  void finish();
+
+ private:
+  void join();
+
+  Cancel cancel_;
+  std::mutex mutex_;
+  std::optional<Error> failure_;
+  std::vector<std::thread> threads_;
+};
+
+// Calls `work` for 0 to count - 1, starting them in that order, on up to `threads` threads.
+void parallel_for(std::size_t count, std::size_t threads, const Cancel& cancel,
+                  const std::function<void(std::size_t, const Cancel&)>& work);
+
+}  // namespace cudaup

@@ -1,0 +1,160 @@
+#include "base/text.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <numeric>
+
+namespace cudaup {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), std::size_t{0});
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == b[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto first = text.find_first_not_of(blanks);
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') {
+      letter = static_cast<char>(letter - 'A' + 'a');
+    }
+  }
+  return result;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+Strings split(std::string_view text, std::string_view separators) {
+  Strings pieces;
+  while (!text.empty()) {
+    const auto end = std::min(text.find_first_of(separators), text.size());
+    if (const auto piece = trim(text.substr(0, end)); !piece.empty()) {
+      pieces.emplace_back(piece);
+    }
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return pieces;
+}
+
+Strings split_exactly(std::string_view text, char separator) {
+  Strings pieces;
+  for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    pieces.emplace_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  pieces.emplace_back(text);
+  return pieces;
+}
+
+std::string join(const Strings& pieces, std::string_view separator) {
+  return fmt::to_string(fmt::join(pieces, separator));
+}
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  const bool present = text.starts_with(prefix);
+  text.remove_prefix(present ? prefix.size() : 0);
+  return present;
+}
+
+bool take_suffix(std::string_view& text, std::string_view suffix) {
+  const bool present = text.ends_with(suffix);
+  text.remove_suffix(present ? suffix.size() : 0);
+  return present;
+}
+
+std::optional<std::uint64_t> parse_number(std::string_view text) {
+  std::uint64_t number = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (failure != std::errc{} || end != text.data() + text.size()) {
+    return std::nullopt;
+  }
+  return number;
+}
+
+bool matches_glob(std::string_view text, std::string_view pattern) {
+  const auto first = pattern.find('*');
+  if (first == std::string_view::npos) {
+    return text == pattern;
+  }
+  const auto last = pattern.rfind('*');
+  if (!take_prefix(text, pattern.substr(0, first)) || !take_suffix(text, pattern.substr(last + 1))) {
+    return false;
+  }
+  for (const auto& piece : split(pattern.substr(first, last - first), "*")) {
+    const auto at = text.find(piece);
+    if (at == std::string_view::npos) {
+      return false;
+    }
+    text.remove_prefix(at + piece.size());
+  }
+  return true;
+}
+
+std::optional<std::string> nearest(std::string_view word, const Strings& candidates, std::size_t max_edits) {
+  constexpr std::size_t longest_word = 64;
+  std::optional<std::string> best;
+  std::size_t fewest = max_edits + 1;
+  for (const auto& candidate : candidates) {
+    if (const auto edits = edit_distance(word.substr(0, longest_word), candidate); edits < fewest) {
+      fewest = edits;
+      best = candidate;
+    }
+  }
+  return best;
+}
+
+std::string human_bytes(std::uint64_t bytes) {
+  if (bytes < 1000) {
+    return fmt::format("{} B", bytes);
+  }
+  double value = static_cast<double>(bytes) / 1000;
+  for (const char* unit : {"kB", "MB", "GB"}) {
+    if (value < 999.5) {
+      return fmt::format("{:.{}f} {}", value, value < 9.95 ? 1 : 0, unit);
+    }
+    value /= 1000;
+  }
+  return fmt::format("{:.1f} TB", value);
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    if (static_cast<unsigned char>(letter) < 0x20 || letter == 0x7f) {
+      result += fmt::format("\\x{:02x}", static_cast<int>(letter));
+    } else {
+      result += letter;
+    }
+  }
+  return result;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 200;
+  return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
+}
+
+}  // namespace cudaup

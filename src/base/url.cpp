@@ -1,0 +1,86 @@
+#include "base/url.hpp"
+
+#include <curl/curl.h>
+
+#include <memory>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace cudaup {
+namespace {
+
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
+std::string part_of(CURLU* url, CURLUPart part) {
+  char* raw = nullptr;
+  curl_url_get(url, part, &raw, 0);
+  const CurlText owner(raw, curl_free);
+  return raw != nullptr ? raw : "";
+}
+
+}  // namespace
+
+Url Url::parse(std::string_view text) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle(curl_url(), curl_url_cleanup);
+  const auto status = curl_url_set(handle.get(), CURLUPART_URL, std::string(trim(text)).c_str(), 0);
+  const auto scheme = part_of(handle.get(), CURLUPART_SCHEME);
+  if (status != CURLUE_OK || (scheme != "http" && scheme != "https")) {
+    throw Error(Fault::input, quote(without_credentials(std::string(text))) + " is not an HTTP or HTTPS address",
+                "give an https:// address, with any special characters of a password percent-encoded, or a folder");
+  }
+  Url url;
+  url.query_ = part_of(handle.get(), CURLUPART_QUERY);
+  const auto user = part_of(handle.get(), CURLUPART_USER);
+  const auto password = part_of(handle.get(), CURLUPART_PASSWORD);
+  url.login_ = password.empty() ? user : user + ":" + password;
+  for (const auto part : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY, CURLUPART_FRAGMENT}) {
+    curl_url_set(handle.get(), part, nullptr, 0);
+  }
+  url.text_ = part_of(handle.get(), CURLUPART_URL);
+  return url;
+}
+
+Url Url::below(std::string_view relative) const {
+  const CurlText escaped(curl_easy_escape(nullptr, std::string(relative).c_str(), 0), curl_free);
+  Url url = *this;
+  url.text_ += (text_.ends_with('/') ? "" : "/") + replace_all(escaped.get(), "%2F", "/");
+  return url;
+}
+
+Url Url::redirected_to(std::string_view location) const {
+  const auto origin = [](const Url& url) {
+    return url.text_.substr(0, url.text_.find('/', url.text_.find("://") + 3));
+  };
+  Url next = parse(location);
+  if (is_secure() && !next.is_secure()) {
+    throw Error(Fault::network, "it redirects from HTTPS down to " + next.text_);
+  }
+  if (origin(next) == origin(*this)) {
+    next.login_ = login_;
+  }
+  return next;
+}
+
+std::string Url::with_secrets() const {
+  std::string full = text_;
+  if (!login_.empty()) {
+    full.insert(full.find("://") + 3, login_ + "@");
+  }
+  return query_.empty() ? full : full + "?" + query_;
+}
+
+std::string without_credentials(std::string text) {
+  // Up to the last "@": a password that was not percent-encoded may hold slashes, spaces and more of them.
+  const auto scheme = text.find("://");
+  const auto at = text.rfind('@');
+  if (scheme != std::string::npos && at != std::string::npos && at > scheme) {
+    text.erase(scheme + 3, at - scheme - 2);
+  }
+  if (const auto query = text.find('?', scheme); query != std::string::npos) {
+    text.erase(query, text.find(' ', query) - query);
+  }
+  return text;
+}
+
+}  // namespace cudaup

@@ -1,0 +1,121 @@
+#include "os/files.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <random>
+
+#include "base/error.hpp"
+
+namespace cudaup::os {
+
+std::optional<std::string> read_file(const Path& path, std::size_t limit) {
+  const auto file = File::open_if_present(path);
+  if (!file) {
+    return std::nullopt;
+  }
+  std::string text;
+  read_pieces(*file, [&](std::string_view piece) {
+    if (piece.size() > limit - text.size()) {
+      throw Error(Fault::input, fmt::format("{} is larger than the limit of {} KiB", display(path), limit / kibibyte),
+                  "check that it is the right file");
+    }
+    text += piece;
+  });
+  return text;
+}
+
+void read_pieces(const File& file, const std::function<void(std::string_view)>& take) {
+  std::array<char, 128 * kibibyte> buffer;  // Left unset: small files should not pay for clearing it.
+  while (const auto count = file.read_next(buffer)) {
+    take({buffer.data(), count});
+  }
+}
+
+void write_new_file(const Path& path, std::string_view text, Permissions permissions) {
+  const auto file = File::create(path, permissions);
+  file.write_at(0, text);
+  file.begin_flush();
+}
+
+void replace_file(const Path& path, std::string_view text, Durability durability) {
+  const auto write = [&](const File& file) { file.write_at(0, text); };
+  replace_file(path, write, durability);
+}
+
+void replace_file(const Path& path, const std::function<void(const File&)>& write, Durability durability) {
+  make_folders(path.parent_path());
+  const Discarded draft(temporary_beside(path));
+  {
+    const auto file = File::create(draft.path());
+    write(file);
+    if (durability == Durability::flushed) {
+      file.sync();
+    }
+  }
+  os::rename(draft.path(), path);
+}
+
+Path temporary_beside(const Path& path) {
+  std::random_device random;
+  return path.parent_path() / fmt::format(".{}.{:08x}{:08x}.tmp", path.filename().string(), random(), random());
+}
+
+Strings list_folder(const Path& folder) {
+  std::error_code failure;
+  Strings names;
+  for (const auto& entry : fs::directory_iterator(folder, failure)) {
+    names.push_back(entry.path().filename().string());
+  }
+  if (failure && failure != std::errc::no_such_file_or_directory && failure != std::errc::not_a_directory) {
+    throw Error("cannot list " + display(folder), failure);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+void make_folders(const Path& folder) {
+  std::error_code failure;
+  if (folder.empty() || fs::create_directory(folder, failure) || !failure) {
+    return;
+  }
+  if (failure == std::errc::no_such_file_or_directory && folder.has_relative_path()) {
+    make_folders(folder.parent_path());
+    fs::create_directory(folder, failure);
+  }
+  if (failure) {
+    throw Error("cannot create the folder " + display(folder), failure);
+  }
+}
+
+void remove_if_empty(const Path& folder) {
+  if (const auto found = os::status(folder); found && found->type == Status::Type::folder) {
+    std::error_code not_empty;
+    fs::remove(folder, not_empty);
+  }
+}
+
+std::uint64_t free_space(Path path) {
+  while (!os::status(path) && path.has_relative_path()) {
+    path = path.parent_path();
+  }
+  std::error_code failure;
+  const auto space = fs::space(path, failure);
+  // Some network and FUSE filesystems report no size at all.
+  return failure || space.capacity == 0 ? std::numeric_limits<std::uint64_t>::max() : space.available;
+}
+
+Path absolute(const Path& path) {
+  const Path normal = fs::absolute(path).lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+Discarded::~Discarded() {
+  try {
+    os::remove_all(path_);
+  } catch (const std::exception&) {
+    // What cannot be deleted now is left for `gc`.
+  }
+}
+
+}  // namespace cudaup::os

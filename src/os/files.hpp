@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+
+#include "base/text.hpp"
+#include "os/filesystem.hpp"
+
+// Whole-file and whole-folder operations, the same on every system.
+namespace cudaup::os {
+
+// Empty where the file does not exist. One larger than `limit` is Fault::input.
+std::optional<std::string> read_file(const Path& path, std::size_t limit = std::numeric_limits<std::size_t>::max());
+// Hands the file over piece by piece.
+void read_pieces(const File& file, const std::function<void(std::string_view)>& take);
+void write_new_file(const Path& path, std::string_view text, Permissions permissions = {});
+
+enum class Durability : std::uint8_t { cache, flushed };
+// Readers see the old text or the new. Makes the folder where it is missing.
+void replace_file(const Path& path, std::string_view text, Durability durability = Durability::flushed);
+void replace_file(const Path& path, const std::function<void(const File&)>& write,
+                  Durability durability = Durability::flushed);
+// A name beside `path` that no other thread or process uses.
+Path temporary_beside(const Path& path);
+
+// The names in a folder, sorted; none where it does not exist.
+Strings list_folder(const Path& folder);
+void make_folders(const Path& folder);
+// Leaves a folder that is not empty.
+void remove_if_empty(const Path& folder);
+// On the filesystem where `path` is or would be.
+std::uint64_t free_space(Path path);
+// Absolute, with "." and ".." resolved and no final separator.
+Path absolute(const Path& path);
+
+// Deletes a path when it goes out of scope, so that unfinished work needs no clean-up code.
+class Discarded {
+ public:
+  explicit Discarded(Path path) : path_(std::move(path)) {}
+  Discarded(const Discarded&) = delete;
+  Discarded& operator=(const Discarded&) = delete;
+  ~Discarded();
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace cudaup::os

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "os/file.hpp"
+
+namespace cudaup::os {
+
+struct Status {
+  enum class Type : std::uint8_t { file, folder, link, other };
+  Type type;
+  std::uint64_t size;
+  std::int64_t modified;  // in nanoseconds
+  std::uint64_t names;    // how many hard links it has
+  bool executable;
+};
+
+// Of the path itself, never of what it links to. Empty where it does not exist.
+std::optional<Status> status(const Path& path);
+
+// Whether trees may hold symbolic links, and files an executable bit.
+bool has_posix_files();
+// False where the filesystem cannot make this one.
+bool try_hard_link(const Path& existing, const Path& added);
+// Replaces a file at `to` in one step.
+void rename(const Path& from, const Path& to);
+// Deletes a file, or a folder with all in it, read-only or not. Follows no link. A missing path is fine.
+void remove_all(const Path& path);
+// Deletes a file or link. A missing path, or a folder in its place, is left.
+void remove_file(const Path& path);
+// Without following a link.
+void set_modified(const Path& path, std::int64_t seconds);
+
+// Waits until what was written on the filesystem that holds `folder` would survive a power loss.
+void flush_filesystem(const Path& folder);
+// The same, for just the names in one folder.
+void flush_folder(const Path& folder);
+
+// The form in which this process should use a folder that it will write deep trees into, and the form to show.
+Path for_deep_trees(const Path& folder);
+std::string display(const Path& path);
+
+}  // namespace cudaup::os

@@ -1,0 +1,87 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "os/errno_posix.hpp"
+#include "os/filesystem.hpp"
+
+namespace cudaup::os {
+
+std::optional<Status> status(const Path& path) {
+  struct stat raw {};
+  if (::lstat(path.c_str(), &raw) != 0) {
+    if (errno == ENOENT || errno == ENOTDIR) {
+      return std::nullopt;
+    }
+    throw last_error("look at", path);
+  }
+  using enum Status::Type;
+  const auto not_a_file = S_ISDIR(raw.st_mode) ? folder : S_ISLNK(raw.st_mode) ? link : other;
+  return Status{.type = S_ISREG(raw.st_mode) ? file : not_a_file,
+                .size = static_cast<std::uint64_t>(raw.st_size),
+                .modified = raw.st_mtim.tv_sec * 1'000'000'000 + raw.st_mtim.tv_nsec,
+                .names = raw.st_nlink,
+                .executable = (raw.st_mode & S_IXUSR) != 0};
+}
+
+bool has_posix_files() {
+  return true;
+}
+
+bool try_hard_link(const Path& existing, const Path& added) {
+  return ::link(existing.c_str(), added.c_str()) == 0;
+}
+
+void rename(const Path& from, const Path& to) {
+  if (::rename(from.c_str(), to.c_str()) != 0) {
+    throw last_error("write", to);
+  }
+}
+
+void remove_all(const Path& path) {
+  std::error_code failure;
+  fs::remove_all(path, failure);
+  if (failure && failure != std::errc::no_such_file_or_directory) {
+    throw Error("cannot delete " + path.string(), failure);
+  }
+}
+
+void remove_file(const Path& path) {
+  if (::unlink(path.c_str()) != 0 && errno != ENOENT && errno != EISDIR) {
+    throw last_error("delete", path);
+  }
+}
+
+void set_modified(const Path& path, std::int64_t seconds) {
+  const std::array<timespec, 2> times{{{seconds, 0}, {seconds, 0}}};
+  if (::utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) != 0) {
+    throw last_error("set the time of", path);
+  }
+}
+
+void flush_filesystem(const Path& folder) {
+  const int handle = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool flushed = handle >= 0 && ::syncfs(handle) == 0;
+  const int reason = errno;
+  ::close(handle);
+  if (!flushed) {
+    errno = reason;
+    throw last_error("flush", folder);
+  }
+}
+
+void flush_folder(const Path& folder) {
+  File::open(folder).sync();
+}
+
+Path for_deep_trees(const Path& folder) {
+  return folder;
+}
+
+std::string display(const Path& path) {
+  return path.string();
+}
+
+}  // namespace cudaup::os

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "base/cancel.hpp"
+#include "base/reporter.hpp"
+#include "os/file.hpp"
+
+namespace cudaup::os {
+
+// Locks the file at `path`, making it and its folder where needed, for as long as the result is held.
+// A wait is announced as one for `purpose`, and is given up after two hours. A holder may delete the file.
+File lock_file(const Path& path, File::Lock kind, const std::string& purpose, Reporter& reporter, const Cancel& cancel);
+
+}  // namespace cudaup::os

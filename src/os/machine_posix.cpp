@@ -1,0 +1,119 @@
+#include <dlfcn.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "base/error.hpp"
+#include "os/files.hpp"
+#include "os/machine.hpp"
+#include "os/process.hpp"
+
+namespace cudaup::os {
+namespace {
+
+utsname kernel() {
+  utsname names{};
+  ::uname(&names);
+  return names;
+}
+
+// Sandboxes deny some of /proc and /sys, which is as good as absent.
+std::string kernel_file(const Path& path) {
+  try {
+    return read_file(path).value_or("");
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+std::optional<Path> xdg_folder(const std::string& name, const char* below_home) {
+  if (const auto set = variable(name); set && set->starts_with('/')) {
+    return *set;
+  }
+  const auto home = variable("HOME");
+  return home ? std::optional(Path(*home) / below_home) : std::nullopt;
+}
+
+}  // namespace
+
+std::string system_name() {
+  return lower(kernel().sysname);
+}
+
+std::string processor_name() {
+  return kernel().machine;
+}
+
+std::string board_name() {
+  return processor_name() == "aarch64" ? kernel_file("/sys/firmware/devicetree/base/compatible") : "";
+}
+
+std::optional<std::string> glibc_version() {
+  std::array<char, 64> text{};
+  ::confstr(_CS_GNU_LIBC_VERSION, text.data(), text.size());
+  const auto words = split(text.data(), " ");
+  return words.size() == 2 ? std::optional(words[1]) : std::nullopt;
+}
+
+std::size_t core_count() {
+  static const std::size_t count = [] {
+    cpu_set_t allowed;
+    std::size_t cores = 1;
+    if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+      cores = static_cast<std::size_t>(CPU_COUNT(&allowed));
+    }
+    if (const auto limit = split(kernel_file("/sys/fs/cgroup/cpu.max"), " "); limit.size() == 2) {
+      const auto quota = parse_number(limit[0]);
+      const auto period = parse_number(limit[1]).value_or(0);
+      if (quota && period > 0) {
+        cores = std::min<std::size_t>(cores, (*quota + period - 1) / period);
+      }
+    }
+    return std::max<std::size_t>(cores, 1);
+  }();
+  return count;
+}
+
+void lower_thread_priority() {
+  // On Linux niceness belongs to a thread. The main thread's is what the user chose.
+  constexpr int step = 10;
+  const int base = ::getpriority(PRIO_PROCESS, static_cast<id_t>(::getpid()));
+  ::setpriority(PRIO_PROCESS, static_cast<id_t>(::syscall(SYS_gettid)), base + step);
+}
+
+std::optional<Path> data_folder() {
+  return xdg_folder("XDG_DATA_HOME", ".local/share");
+}
+
+std::optional<Path> cache_folder() {
+  return xdg_folder("XDG_CACHE_HOME", ".cache");
+}
+
+TrustRoots system_trust_roots() {
+  std::error_code unreadable;
+  for (const char* file :
+       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (fs::is_regular_file(file, unreadable) && !fs::is_empty(file, unreadable)) {
+      return {.file = file};
+    }
+  }
+  const char* folder = "/etc/ssl/certs";
+  const bool is_hashed = any(list_folder(folder), [](const std::string& name) { return name.ends_with(".0"); });
+  return {.folder = is_hashed ? folder : ""};
+}
+
+std::optional<Library> Library::load(const std::string& name) {
+  void* handle = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  return handle != nullptr ? std::optional(Library(handle)) : std::nullopt;
+}
+
+void* Library::symbol(const char* name) const {
+  return ::dlsym(handle_, name);
+}
+
+}  // namespace cudaup::os
