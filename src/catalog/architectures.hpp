@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "base/text.hpp"
+#include "base/version.hpp"
+
+namespace cudaup {
+
+// One of nvcc's sm_ targets.
+struct Architecture {
+  std::string name;  // "90a"
+  int number;        // 90
+  char suffix;       // 'a', 'f' or 0
+  VersionRange cuda;
+  std::string generation;
+  bool tegra;
+  int twin;                   // the same GPU's number in other releases, or 0
+  std::uint32_t last_driver;  // the last branch that supports it, or 0
+  std::vector<int> family;    // where an `f` target runs, if on more than its own number
+};
+
+struct ArchitectureFacts {
+  struct Gpu {
+    int number;
+    Strings names;  // globs of lower-case names without spaces; the first row that matches counts
+    bool unconfirmed;
+  };
+  std::vector<Architecture> targets;  // in ascending order
+  std::vector<Gpu> gpus;
+  std::map<std::string, std::string> ambiguous_gpus;
+  std::map<std::string, std::string> generations;  // in PyTorch's syntax
+  std::vector<int> unknown_to_pytorch;
+
+  [[nodiscard]] const Architecture* find(int number, char suffix = 0) const;
+};
+
+const ArchitectureFacts& architecture_facts();
+
+}  // namespace cudaup

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include "base/text.hpp"
+#include "base/version.hpp"
+
+namespace cudaup {
+
+// Compilers go by their family: "gcc", "clang" or "msvc". MSVC's version is _MSC_VER with a dot: 19.44.
+struct CompilerFacts {
+  struct Hosts {
+    Version since;
+    std::map<std::string, VersionRange> supported;
+    int newest_standard;
+    Strings unconfirmed;  // families
+  };
+  struct Standard {
+    int year;
+    std::map<std::string, Version> oldest;
+    Strings unconfirmed;
+  };
+  // A combination that NVIDIA's header accepts and that fails all the same. Empty fields match anything.
+  struct BadPair {
+    VersionRange cuda;
+    std::string family;
+    VersionRange versions;
+    VersionRange glibc;
+    std::string processor;
+    std::string symptom;
+    bool unconfirmed;
+    bool only_some_code;
+  };
+  // Functions that glibc declares from this version on, with an exception specification that CUDA's headers lack.
+  struct HeaderRepair {
+    VersionRange cuda;
+    Version glibc;
+    Strings functions;
+  };
+  std::vector<Hosts> hosts;
+  std::vector<Standard> standards;
+  std::vector<BadPair> bad_pairs;
+  std::map<std::string, std::string> visual_studio;  // a year's newest compiler
+  std::vector<HeaderRepair> header_repairs;
+
+  [[nodiscard]] const Hosts& hosts_at(const Version& release) const;
+  [[nodiscard]] const Standard* standard(int year) const;
+};
+
+const CompilerFacts& compiler_facts();
+
+}  // namespace cudaup

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "catalog/platforms.hpp"
+
+namespace cudaup {
+
+// "name" or "name@range" in the data.
+struct Dependency {
+  static Dependency parse(std::string_view text);
+  std::string name;
+  VersionRange range;
+};
+
+// A component of the toolkit's own manifest.
+struct ComponentInfo {
+  std::string name;
+  Strings aliases;
+  VersionRange cuda;  // stands in for the manifest until that is read
+  PlatformFilter platforms;
+  Strings found_in;               // where its files are in releases that lack it
+  std::vector<Dependency> needs;  // the range is of CUDA releases
+  Strings builds_with;            // needed only to compile against it
+  Strings telltales;              // files that show it in a toolkit that has no receipt
+  bool tool;                      // runs on the build machine, so a cross target has no use for it
+};
+
+struct Group {
+  std::string name;
+  Strings aliases;
+  std::string required;  // the one member that a release may not lack
+  Strings members;
+};
+
+struct ComponentFacts {
+  std::vector<ComponentInfo> components;
+  std::vector<Group> groups;
+  Strings driver_parts;
+
+  [[nodiscard]] const ComponentInfo* component(std::string_view name) const;
+  [[nodiscard]] const Group* group(std::string_view name) const;
+};
+
+const ComponentFacts& component_facts();
+
+}  // namespace cudaup

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include "catalog/platforms.hpp"
+
+namespace cudaup {
+
+// Which of an archive's files are kept. Each keeps a subset of the one before.
+enum class Filter : std::uint8_t { none, no_static, runtime_only };
+std::string filter_name(Filter filter);
+Filter filter_named(std::string_view name);
+
+// Where files stand in a toolkit's tree on one system. "{target}" in a path is the platform's target_dir.
+struct Layout {
+  // In `from`, a `*` that a slash follows stands for one name, and any other for the rest. The stars of `to` take
+  // what the last stars of `from` matched. A rule without `to` drops the file.
+  struct Rule {
+    Strings components;  // empty for all
+    std::string from;
+    std::optional<std::string> to;
+  };
+  struct Link {
+    std::string path;
+    std::string to;
+    std::string component;  // only with this one, where given
+  };
+  // A script in bin/ for a program that must run from its own folder.
+  struct Launcher {
+    std::string path;
+    std::string runs;  // a glob
+  };
+
+  std::string include;
+  std::string lib;
+  Strings program_dirs;
+  Strings library_dirs;
+  std::vector<Rule> rules;   // the first that matches counts; a file that none matches stays where it is
+  std::vector<Rule> copies;  // each that matches gives the file a second place
+  std::vector<Link> links;
+  std::vector<Launcher> launchers;
+  Strings static_libraries;
+  Strings linked_by_nvcc;
+  Strings shared_libraries;
+  Strings link_time_only;
+
+  // `path` is as in the archive.
+  [[nodiscard]] bool keeps(std::string_view path, Filter filter) const;
+};
+
+// With "{target}" filled in.
+const Layout& layout_of(const Platform& platform);
+
+// Where `rule` puts `path`: empty where it does not match, and an empty path where it drops the file.
+std::optional<std::string> apply_rule(const Layout::Rule& rule, std::string_view path);
+
+}  // namespace cudaup

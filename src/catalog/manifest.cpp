@@ -1,0 +1,111 @@
+#include "catalog/manifest.hpp"
+
+#include "base/safe_path.hpp"
+#include "catalog/data.hpp"
+#include "catalog/installers.hpp"
+
+namespace cudaup {
+namespace {
+
+Archive read_archive(const Json& json, const std::string& product) {
+  const auto& size = json.at("size");
+  const auto bytes = parse_number(size.is_string() ? size.get<std::string>() : size.dump());
+  if (!bytes || *bytes == 0 || *bytes > largest_archive) {
+    throw Error(Fault::integrity, "the size " + quote(size.dump()) + " is not between 1 byte and 64 GiB");
+  }
+  return {product + "/redist/" + safe_path(json.at("relative_path").get<std::string>()),
+          Sha256::parse(json.at("sha256").get<std::string>()), *bytes};
+}
+
+Manifest::Entry read_entry(const std::string& name, const Json& json, const std::string& product) {
+  Manifest::Entry entry;
+  try {
+    safe_name(name);
+    entry.title = data::text(json, "name");
+    entry.license = data::text(json, "license");
+    entry.version = safe_name(json.at("version").get<std::string>());
+    for (const auto& [platform, value] : json.items()) {
+      if (value.contains("relative_path")) {
+        entry.archives[platform][""] = read_archive(value, product);
+      } else if (value.is_object()) {
+        for (const auto& [variant, archive] : value.items()) {
+          entry.archives[platform][variant] = read_archive(archive, product);
+        }
+      }
+    }
+  } catch (const std::exception&) {
+    entry.defect = Error::current().within("the manifest's entry for " + quote(name) + " cannot be used");
+    entry.defect->fault = Fault::integrity;
+    entry.defect->hint = "tell whoever runs the mirror, or choose another release";
+  }
+  return entry;
+}
+
+}  // namespace
+
+std::uint64_t Archive::expected_size() const {
+  return size == 0 && is_installer() ? installer_facts().approximate_size : size;
+}
+
+const Archive* Manifest::Entry::archive_for(const std::string& platform, const Version& cuda) const {
+  if (defect) {
+    throw Error(*defect);
+  }
+  for (const char* key : {platform.c_str(), "source"}) {
+    const auto variants = archives.find(key);
+    if (variants == archives.end()) {
+      continue;
+    }
+    if (const auto flat = variants->second.find(""); flat != variants->second.end()) {
+      return &flat->second;
+    }
+    for (const auto& variant : {"cuda" + cuda.series(), fmt::format("cuda{}", cuda[0])}) {
+      if (const auto found = variants->second.find(variant); found != variants->second.end()) {
+        return &found->second;
+      }
+    }
+  }
+  return nullptr;
+}
+
+Manifest Manifest::parse(std::string_view text, const std::string& product) {
+  const Json json = parse_json(text);
+  Manifest manifest;
+  if (json.is_object()) {
+    for (const auto& [name, value] : json.items()) {
+      if (value.is_object()) {
+        manifest.components[name] = read_entry(name, value, product);
+      }
+    }
+  }
+  if (manifest.components.empty()) {
+    throw Error(Fault::input, "it names no components");
+  }
+  return manifest;
+}
+
+std::string ManifestId::path() const {
+  return product + "/redist/" + (is_listing() ? "" : "redistrib_" + label + ".json");
+}
+
+std::vector<Version> labels_in_listing(std::string_view text) {
+  constexpr std::string_view start = "redistrib_";
+  constexpr std::size_t longest_name = 80;
+  std::vector<Version> labels;
+  for (auto at = text.find(start); at != std::string_view::npos; at = text.find(start, at + 1)) {
+    auto name = text.substr(at + start.size(), longest_name);
+    name = name.substr(0, name.find_first_of("\"'<>& \t\r\n?#"));
+    if (take_suffix(name, ".json")) {
+      if (auto label = Version::try_parse(name)) {
+        labels.push_back(std::move(*label));
+      }
+    }
+  }
+  std::sort(labels.begin(), labels.end(),
+            [](const Version& a, const Version& b) { return a == b ? a.text() < b.text() : a < b; });
+  const auto same = [](const Version& a, const Version& b) { return a.text() == b.text(); };
+  labels.erase(std::unique(labels.begin(), labels.end(), same), labels.end());
+  return labels;
+}
+
+}  // namespace cudaup

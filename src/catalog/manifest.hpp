@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+
+namespace cudaup {
+
+// The product that holds the toolkit itself.
+inline const std::string toolkit_product = "cuda";
+
+constexpr std::uint64_t largest_archive = std::uint64_t{64} << 30U;
+
+struct Archive {
+  std::string path;  // below a mirror's root
+  Sha256 sha256;
+  std::uint64_t size = 0;  // zero for an installer, whose size NVIDIA does not publish
+
+  // A .run or .exe that holds every component of its release.
+  [[nodiscard]] bool is_installer() const { return path.ends_with(".run") || path.ends_with(".exe"); }
+  [[nodiscard]] std::uint64_t expected_size() const;
+  bool operator==(const Archive&) const = default;
+};
+
+// One of NVIDIA's redistrib_<label>.json files.
+struct Manifest {
+  struct Entry {
+    std::string title;
+    std::string version;
+    std::string license;
+    // By platform, then by CUDA variant ("cuda12"), which is empty where there are none.
+    std::map<std::string, std::map<std::string, Archive>> archives;
+    // Held back until the component is wanted, so that one odd entry does not spoil a release.
+    std::optional<Error> defect;
+
+    [[nodiscard]] const Archive* archive_for(const std::string& platform, const Version& cuda) const;
+  };
+
+  static Manifest parse(std::string_view text, const std::string& product);
+
+  std::map<std::string, Entry> components;
+};
+
+// Names a manifest or, with no label, a product's listing.
+struct ManifestId {
+  std::string product;
+  std::string label;
+
+  [[nodiscard]] bool is_listing() const { return label.empty(); }
+  // Below a mirror's root.
+  [[nodiscard]] std::string path() const;
+  auto operator<=>(const ManifestId&) const = default;
+};
+
+// The labels that a page or list of file names mentions, oldest first.
+std::vector<Version> labels_in_listing(std::string_view text);
+
+// What has been read from the server so far. What is not here yet is taken to be as the built-in data says.
+struct Catalog {
+  // Empty where the server has no listing.
+  std::map<std::string, std::vector<Version>> listings;
+  // Null where the server has no such manifest.
+  std::map<ManifestId, std::shared_ptr<const Manifest>> manifests;
+  // Nothing exists but what is here, as when the catalog describes an installed toolkit.
+  bool closed = false;
+};
+
+}  // namespace cudaup
