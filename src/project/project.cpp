@@ -1,0 +1,102 @@
+#include "project/project.hpp"
+
+#include <fmt/format.h>
+
+#include "os/files.hpp"
+#include "resolve/request.hpp"
+
+namespace cudaup {
+namespace {
+
+template <class Parse>
+auto read_user_file(const Path& path, const Parse& parse) {
+  const auto text = os::read_file(path, largest_user_file);
+  return in_context("cannot read " + os::display(path),
+                    [&] { return text ? std::optional(parse(*text)) : std::nullopt; });
+}
+
+}  // namespace
+
+std::string word_text(const Word& word, const Yaml& value) {
+  const auto is_nested = [](const Yaml::Node& item) { return item->kind != Yaml::Kind::scalar; };
+  const bool takes_list = word.kind == Word::Kind::list;
+  if (value.kind == Yaml::Kind::map || any(value.items, is_nested) || (value.kind == Yaml::Kind::list && !takes_list)) {
+    throw Error(Fault::input, word.name + (takes_list ? " takes a list of plain values" : " takes one plain value"));
+  }
+  if (value.kind == Yaml::Kind::list) {
+    return join(map_to(value.items, [](const Yaml::Node& item) { return item->text; }), ",");
+  }
+  return value.is_null() ? "" : std::string(trim(value.text));
+}
+
+Words parse_project_file(std::string_view text) {
+  const auto root = Yaml::parse(text);
+  if (root->kind != Yaml::Kind::map && !root->is_null()) {
+    throw Error(Fault::input, fmt::format("line {}: it does not hold `key: value` lines", root->line),
+                "write, for example, `cuda: 12.9`, with a space after the colon");
+  }
+  Words words;
+  for (const auto& entry : root->members) {
+    in_context(fmt::format("line {}", entry.line), [&] {
+      const auto* word = find_word(entry.key);
+      if (word == nullptr) {
+        const auto names = map_to(vocabulary(), [](const Word& known) { return known.name; });
+        const auto near = nearest(lower(entry.key), names, 3);
+        throw Error(Fault::input, "there is no key " + quote(entry.key),
+                    near ? "did you mean " + *near + "?" : "the keys are " + join(names, ", "));
+      }
+      if (const auto value = word_text(*word, *entry.value); !value.empty()) {
+        check_word(word->name, value);
+        if (!words.emplace(word->name, value).second) {
+          throw Error(Fault::input, "the key " + word->name + " stands twice");
+        }
+      }
+    });
+  }
+  return words;
+}
+
+std::string parse_version_file(std::string_view text) {
+  take_prefix(text, "\xef\xbb\xbf");
+  if (contains(text, '\0')) {
+    throw Error(Fault::input, "it is not UTF-8 text; UTF-16, perhaps",
+                "save it as UTF-8, or write it with `cudaup pin`");
+  }
+  Strings lines;
+  for (const auto& line : split(text, "\r\n")) {
+    for (auto& spec : split(line.substr(0, line.find('#')), "\"'")) {
+      lines.push_back(std::move(spec));
+    }
+  }
+  if (lines.size() != 1) {
+    throw Error(Fault::input, lines.empty() ? "it is empty" : "it holds more than one line",
+                "write one version in it, such as 12.9");
+  }
+  check_word("cuda", lines.front());
+  return lines.front();
+}
+
+std::optional<Project> Project::find(const Path& start) {
+  for (Path folder = start;; folder = folder.parent_path()) {
+    const auto has = [&](const std::string& name) {
+      std::error_code unreadable;
+      return fs::is_regular_file(folder / name, unreadable);
+    };
+    if (has(project_file) || has(version_file) || has(lock_file)) {
+      Project project{folder, read_user_file(folder / project_file, parse_project_file).value_or(Words{}),
+                      folder / project_file};
+      if (const auto spec = project.words.contains("cuda")
+                                ? std::nullopt
+                                : read_user_file(folder / version_file, parse_version_file)) {
+        project.words["cuda"] = *spec;
+        project.cuda_source = folder / version_file;
+      }
+      return project;
+    }
+    if (!folder.has_relative_path()) {
+      return std::nullopt;
+    }
+  }
+}
+
+}  // namespace cudaup

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "catalog/architectures.hpp"
+
+namespace cudaup {
+
+// An architecture and the code to build for it.
+struct Target {
+  const Architecture* architecture;
+  bool cubin = true;
+  bool ptx = true;
+
+  // As an item of CMAKE_CUDA_ARCHITECTURES.
+  [[nodiscard]] std::string for_cmake() const;
+  // The compute capabilities that can run the code: directly, or from PTX where `by_jit`.
+  [[nodiscard]] std::vector<int> runs_on(bool by_jit) const;
+  bool operator==(const Target&) const = default;
+};
+
+struct ArchList {
+  enum class Keyword : std::uint8_t { none, all, all_major, native };
+
+  // Takes CMake's, nvcc's and PyTorch's syntax, and GPU names.
+  static ArchList parse(std::string_view text);
+
+  // With `all` expanded, and renamed architectures as `release` calls them.
+  [[nodiscard]] std::vector<Target> targets_in(const Version& release) const;
+
+  Keyword keyword = Keyword::none;
+  std::vector<Target> targets;
+  Strings warnings;
+};
+
+// The architecture as this release knows it, under either name; null where it does not.
+const Architecture* architecture_in(const Architecture& architecture, const Version& release);
+// CUDAARCHS and TORCH_CUDA_ARCH_LIST.
+std::string cmake_list(const std::vector<Target>& targets);
+std::string pytorch_list(const std::vector<Target>& targets);
+// "8.6"
+std::string dotted(int number);
+
+}  // namespace cudaup

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <set>
+
+#include "catalog/manifest.hpp"
+
+namespace cudaup {
+
+// Reads a catalog, and notes each thing that it had to assume because the catalog does not hold it yet.
+class CatalogView {
+ public:
+  struct Lookup {
+    bool exists;
+    const Manifest* manifest;  // null where it has not been read
+  };
+
+  explicit CatalogView(const Catalog& catalog) : catalog_(catalog) {}
+
+  // Oldest first.
+  const std::vector<Version>& labels(const std::string& product, const std::vector<Version>& built_in) {
+    static const std::vector<Version> none;
+    const auto found = catalog_.listings.find(product);
+    if (found == catalog_.listings.end() && !catalog_.closed) {
+      assumed.insert({product, ""});
+    }
+    const bool is_listed = found != catalog_.listings.end() && !found->second.empty();
+    return is_listed ? found->second : catalog_.closed ? none : built_in;
+  }
+
+  Lookup manifest(const ManifestId& id) {
+    if (const auto found = catalog_.manifests.find(id); found != catalog_.manifests.end()) {
+      return {found->second != nullptr, found->second.get()};
+    }
+    if (!catalog_.closed) {
+      assumed.insert(id);
+    }
+    return {!catalog_.closed, nullptr};
+  }
+
+  [[nodiscard]] bool is_closed() const { return catalog_.closed; }
+
+  std::set<ManifestId> assumed;
+
+ private:
+  const Catalog& catalog_;
+};
+
+}  // namespace cudaup

@@ -1,0 +1,224 @@
+#include "resolve/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "catalog/compilers.hpp"
+#include "catalog/releases.hpp"
+
+namespace cudaup {
+namespace {
+
+using Hosts = CompilerFacts::Hosts;
+
+// "12.4 or later": the releases whose row passes the test. Empty where none does.
+template <class Test>
+std::string releases_where(const Test& passes) {
+  const auto& rows = compiler_facts().hosts;
+  const auto first = std::find_if(rows.begin(), rows.end(), passes);
+  if (first == rows.end()) {
+    return "";
+  }
+  const auto after = std::find_if_not(first, rows.end(), passes);
+  if (after == rows.end()) {
+    return first->since.text() + " or later";
+  }
+  return (first == rows.begin() ? "" : "from " + first->since.text() + " and ") + "before " + after->since.text();
+}
+
+void check_architectures(const Request& request, const Version& release, Verdict& verdict) {
+  for (const auto& target : request.arch.targets) {
+    const auto& own = *target.architecture;
+    if (architecture_in(own, release) == nullptr) {
+      const auto* earlier =
+          own.twin != 0 && own.twin < own.number ? architecture_facts().find(own.twin, own.suffix) : &own;
+      const auto needed = own.twin != 0 ? earlier->cuda.anchor().text() + " or later" : own.cuda.in_words();
+      verdict.refusals.push_back(fmt::format("sm_{} needs CUDA {}", own.name, needed));
+    }
+    if (request.driver && own.last_driver != 0 && (*request.driver)[0] > own.last_driver) {
+      verdict.refusals.push_back(fmt::format("driver {} has dropped {} GPUs; {} is the last branch for sm_{}",
+                                             request.driver->text(), own.generation, own.last_driver, own.name));
+    }
+  }
+}
+
+void check_bad_pairs(const Compiler* compiler, const Request& request, const Version& release, const Platform& platform,
+                     Verdict& verdict) {
+  for (const auto& pair : compiler_facts().bad_pairs) {
+    const bool compiler_matches =
+        compiler == nullptr ? pair.family.empty()
+                            : pair.family == compiler->family && pair.versions.holds(compiler->version.newest());
+    const bool glibc_matches = pair.glibc.is_open() || (request.glibc && pair.glibc.holds(*request.glibc));
+    if (!compiler_matches || !glibc_matches || !pair.cuda.holds(release) ||
+        (!pair.processor.empty() && pair.processor != platform.processor)) {
+      continue;
+    }
+    Strings parties = compiler != nullptr ? Strings{compiler->title()} : Strings{};
+    if (!pair.glibc.is_open()) {
+      parties.push_back(fmt::format("glibc {} on {}", request.glibc->text(), platform.processor));
+    }
+    const auto reason = fmt::format("with {} and CUDA {}, {}", join(parties, ", "), pair.cuda.in_words(), pair.symptom);
+    if (pair.only_some_code) {
+      verdict.notes.push_back(reason);
+    } else if (compiler != nullptr && request.allow_unsupported_compiler) {
+      verdict.doubts.push_back(reason);
+    } else {
+      verdict.object(pair.unconfirmed, reason);
+    }
+  }
+}
+
+void check_compilers(const Request& request, const Version& release, const Platform& platform, Verdict& verdict) {
+  if (request.standard > compiler_facts().hosts_at(release).newest_standard) {
+    const auto needed = releases_where([&](const Hosts& row) { return row.newest_standard >= request.standard; });
+    verdict.refusals.push_back(fmt::format("C++{} needs CUDA {}", request.standard, needed));
+  }
+  const auto verdicts =
+      map_to(request.compilers, [&](const Compiler& one) { return check_compiler(one, request, release, platform); });
+  const auto best = std::min_element(verdicts.begin(), verdicts.end(), [](const Verdict& a, const Verdict& b) {
+    return std::pair(a.refused(), a.doubts.size()) < std::pair(b.refused(), b.doubts.size());
+  });
+  if (best != verdicts.end()) {
+    verdict.add(*best);
+  }
+}
+
+void check_driver(const Request& request, const Version& release, const Platform& platform, Verdict& verdict) {
+  const auto& driver = *request.driver;
+  const auto& row = release_facts().at(release);
+  const auto& needed = row.driver.on(platform.is_windows());
+  const auto support = driver_support(driver, release, platform.is_windows());
+  if (support == DriverSupport::full) {
+    if (row.unconfirmed) {
+      verdict.notes.push_back(
+          fmt::format("that CUDA {} needs driver {} is unconfirmed", release.text(), needed.text()));
+    }
+    return;
+  }
+  if (request.compat && support != DriverSupport::none) {
+    return;
+  }
+  if (support == DriverSupport::minor_version) {
+    if (any(request.arch.targets, [](const Target& target) { return !target.cubin; })) {
+      verdict.refusals.push_back(fmt::format("driver {} cannot compile the PTX of a newer CUDA", driver.text()));
+    }
+    verdict.doubts.push_back(
+        fmt::format("driver {} runs CUDA {} only through minor-version compatibility: it cannot compile this PTX, so "
+                    "build a cubin for each GPU; full support needs driver {}",
+                    driver.text(), release.text(), needed.text()));
+    return;
+  }
+  verdict.refusals.push_back(fmt::format("driver {} is too old for CUDA {}", driver.text(), release[0]));
+  if (support == DriverSupport::forward) {
+    verdict.refusals.back() += "; a data centre GPU can use forward compatibility, with --compat";
+  }
+}
+
+void check_glibc(const Request& request, const Version& release, Verdict& verdict) {
+  const auto* row = find_first(release_facts().glibc, [&](const auto& r) { return r.cuda.holds(release); });
+  if (row == nullptr || *request.glibc >= row->minimum) {
+    return;
+  }
+  const auto reason =
+      fmt::format("CUDA {} needs glibc {}, not {}", row->cuda.in_words(), row->minimum.text(), request.glibc->text());
+  const bool only_compiler = !any(request.components, [](const ComponentWish& wish) {
+    return !contains(Strings{"compiler", "runtime", "cuda_nvcc", "cuda_cudart"}, wish.name);
+  });
+  if (only_compiler && *request.glibc >= release_facts().compiler_glibc) {
+    verdict.doubts.push_back(reason + ", though nvcc and cudart alone do with less");
+  } else {
+    verdict.object(row->unconfirmed, reason);
+  }
+}
+
+const Platform* check_platform(const std::string& name, const Version& release, Verdict& verdict) {
+  const auto* platform = platform_at(name, release);
+  if (platform == nullptr) {
+    const auto* board = find_first(boards(), [&](const Board& known) { return known.name == name; });
+    const auto ranges = board != nullptr
+                            ? map_to(board->takes, [](const auto& choice) { return choice.first.in_words(); })
+                            : Strings{platform_named(name).cuda.in_words()};
+    verdict.refusals.push_back(fmt::format("{} needs CUDA {}", name, join(ranges, ", or ")));
+  }
+  return platform;
+}
+
+}  // namespace
+
+std::string support_name(DriverSupport support) {
+  constexpr std::array names{"full", "minor-version", "forward", "none"};
+  return names.at(static_cast<std::size_t>(support));
+}
+
+DriverSupport driver_support(const Version& driver, const Version& release, bool windows) {
+  const auto& newest_known = release_facts().newest();
+  const auto have = driver.size() == 1 ? driver.newest() : driver;
+  if (have >= release_facts().at(release).driver.on(windows)) {
+    return DriverSupport::full;
+  }
+  const auto* floor =
+      find_first(driver_facts().minor_version_floors, [&](const auto& r) { return r.cuda.holds(release); });
+  if (floor != nullptr && have >= floor->driver.on(windows)) {
+    return DriverSupport::minor_version;
+  }
+  const auto* forward =
+      find_first(driver_facts().forward, [&](const auto& r) { return r.cuda.holds(std::min(release, newest_known)); });
+  const bool is_listed = forward != nullptr && (forward->unconfirmed || contains(forward->branches, driver[0]));
+  return !windows && is_listed ? DriverSupport::forward : DriverSupport::none;
+}
+
+Verdict check_compiler(const Compiler& compiler, const Request& request, const Version& release,
+                       const Platform& platform) {
+  Verdict verdict;
+  if ((compiler.family == "msvc") != platform.is_windows()) {
+    verdict.refusals.push_back(fmt::format("nvcc does not work with {} on {}", compiler.family, platform.name));
+    return verdict;
+  }
+  const auto version = compiler.version.newest();
+  const auto supports = [&](const Hosts& row) { return row.supported.at(compiler.family).holds(version); };
+  const auto& row = compiler_facts().hosts_at(release);
+  if (!supports(row)) {
+    const auto needed = releases_where(supports);
+    const auto reason = needed.empty() ? "no known CUDA release supports " + compiler.title()
+                                       : fmt::format("{} needs CUDA {}", compiler.title(), needed);
+    if (request.allow_unsupported_compiler) {
+      verdict.notes.push_back(reason + "; going on, as unsupported compilers are allowed");
+    } else {
+      verdict.object(contains(row.unconfirmed, compiler.family), reason);
+    }
+  }
+  if (const auto* standard = compiler_facts().standard(request.standard)) {
+    if (const auto& oldest = standard->oldest.at(compiler.family); version < oldest) {
+      verdict.object(contains(standard->unconfirmed, compiler.family),
+                     fmt::format("C++{} needs {} {} or later; with {} nvcc would ignore -std", request.standard,
+                                 compiler.family, oldest.text(), compiler.title()));
+    }
+  }
+  check_bad_pairs(&compiler, request, release, platform, verdict);
+  return verdict;
+}
+
+Verdict check_release(const Request& request, const Version& release) {
+  Verdict verdict;
+  check_architectures(request, release, verdict);
+  const auto* platform = check_platform(request.platform, release, verdict);
+  const auto* runs_on = request.target.empty() ? platform : check_platform(request.target, release, verdict);
+  if (platform == nullptr || runs_on == nullptr) {
+    return verdict;
+  }
+  if (runs_on != platform && (platform->is_windows() || runs_on->is_windows())) {
+    verdict.refusals.emplace_back("cudaup lays out cross toolkits only from Linux to Linux");
+  }
+  check_compilers(request, release, *runs_on, verdict);
+  check_bad_pairs(nullptr, request, release, *runs_on, verdict);
+  if (request.driver) {
+    check_driver(request, release, *runs_on, verdict);
+  }
+  if (request.glibc && !runs_on->is_windows()) {
+    check_glibc(request, release, verdict);
+  }
+  return verdict;
+}
+
+}  // namespace cudaup

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "resolve/request.hpp"
+#include "resolve/verdict.hpp"
+
+// A request against the built-in facts about one release. None of this needs a manifest.
+namespace cudaup {
+
+enum class DriverSupport : std::uint8_t { full, minor_version, forward, none };
+std::string support_name(DriverSupport support);
+
+// `forward` says only that the compatibility package would work, not that it is there.
+DriverSupport driver_support(const Version& driver, const Version& release, bool windows);
+
+// The compiler, with the request's standard and glibc.
+Verdict check_compiler(const Compiler& compiler, const Request& request, const Version& release,
+                       const Platform& platform);
+
+Verdict check_release(const Request& request, const Version& release);
+
+}  // namespace cudaup

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "catalog/libraries.hpp"
+
+namespace cudaup {
+
+// One item of `components`.
+struct ComponentWish {
+  std::string typed;
+  std::string name;  // a group, or a component's name in the manifests
+  VersionRange pin;
+  const Library* library = nullptr;
+  bool with_libraries = true;  // false for a part that does without the library's own dependencies
+};
+
+// Takes redist, apt, conda and Windows installer spellings. A name that is not known, and not a slip for one that is,
+// passes as typed: a release newer than this program may have it.
+std::vector<ComponentWish> parse_components(std::string_view text);
+
+Error unknown_component(std::string_view typed);
+// What people call a component: "cublas" for libcublas.
+std::string short_name(std::string_view name);
+
+}  // namespace cudaup

@@ -1,0 +1,185 @@
+#include "resolve/library_parts.hpp"
+
+#include <fmt/format.h>
+
+#include "resolve/toolkit_parts.hpp"
+
+namespace cudaup {
+namespace {
+
+struct Wanted {
+  Strings components;
+  std::vector<VersionRange> pins;
+  bool with_libraries = false;
+};
+
+// Keyed by position in the table, where a library comes before those that it needs.
+using Wants = std::map<const Library*, Wanted>;
+
+void want(Wants& wants, const ComponentWish& wish) {
+  auto& wanted = wants[wish.library];
+  add_once(wanted.components, wish.name);
+  wanted.with_libraries |= wish.with_libraries;
+  if (!wish.pin.is_open()) {
+    wanted.pins.push_back(wish.pin);
+  }
+}
+
+// A pin may be longer than any label, as cuDNN 9.10.2.21 is; the manifest then has the last word.
+bool pin_allows(const VersionRange& pin, const Version& label) {
+  return pin.holds(label) || (pin.single() != nullptr && std::is_eq(pin.single()->compare_to_prefix(label)));
+}
+
+class Chooser {
+ public:
+  Chooser(const Request& request, const Version& release, const Platform& platform, CatalogView& catalog)
+      : request_(request), release_(release), platform_(platform), catalog_(catalog) {}
+
+  // Settles the first library, going back on a version whose dependencies cannot be had.
+  LibraryParts choose(Wants wants) {
+    if (wants.empty()) {
+      return {};
+    }
+    const auto& library = *wants.begin()->first;
+    const auto wanted = std::move(wants.begin()->second);
+    wants.erase(wants.begin());
+
+    std::optional<LibraryParts> doubtful;
+    LibraryParts failure;
+    const auto& labels = catalog_.labels(library.product, library.labels);
+    for (auto label = labels.rbegin(); label != labels.rend(); ++label) {
+      if (any(wanted.pins, [&](const VersionRange& pin) { return !pin_allows(pin, *label); })) {
+        continue;
+      }
+      auto verdict = check(library, *label);
+      const bool is_sure = verdict.doubts.empty();
+      if (!is_sure && doubtful) {
+        continue;
+      }
+      auto parts = verdict.refused() ? LibraryParts{} : take(library, wanted, *label, wants);
+      parts.verdict.add(verdict);
+      if (parts.verdict.refused()) {
+        failure.verdict.add({.refusals = {parts.verdict.refusals.front()}});
+      } else if (is_sure) {
+        return parts;
+      } else {
+        doubtful = std::move(parts);
+      }
+    }
+    if (!failure.verdict.refused()) {
+      const auto pins = map_to(wanted.pins, [](const VersionRange& pin) { return pin.text(); });
+      failure.verdict.refusals.push_back(fmt::format("there is no {} {}", library.title, join(pins, " that is also ")));
+    }
+    return doubtful ? std::move(*doubtful) : std::move(failure);
+  }
+
+ private:
+  [[nodiscard]] Verdict check(const Library& library, const Version& label) const {
+    const auto& support = library.support_at(label);
+    const auto name = [&] {
+      const auto* next = &support + 1;
+      const bool is_last = next == library.versions.data() + library.versions.size();
+      return library.title + (support.since == Version{} ? "" : " from " + support.since.text()) +
+             (is_last ? "" : " before " + next->since.text());
+    };
+    Verdict verdict;
+    if (!library.platforms.allows(platform_)) {
+      verdict.refusals.push_back(fmt::format("{} is not published for {}", library.title, platform_.name));
+    }
+    if (!support.cuda.holds(release_)) {
+      verdict.object(support.unconfirmed, fmt::format("{} needs CUDA {}", name(), support.cuda.in_words()));
+    }
+    if (!label.suffix().empty() && !label.suffix().starts_with(fmt::format("cuda{}.", release_[0]))) {
+      verdict.refusals.push_back(fmt::format("{} {} is for another CUDA", library.title, label.text()));
+    }
+    if (request_.glibc && !platform_.is_windows() && *request_.glibc < support.glibc) {
+      verdict.refusals.push_back(fmt::format("{} needs glibc {}", name(), support.glibc.text()));
+    }
+    for (const auto& target : request_.arch.targets) {
+      if (const auto& own = *target.architecture; own.number < support.sm_min || own.number > support.sm_max) {
+        verdict.refusals.push_back(fmt::format("{} does not support sm_{}", name(), own.name));
+      }
+    }
+    for (const auto& doubt : support.doubts) {
+      if (applies(doubt)) {
+        verdict.object(true, fmt::format("{} {}: {}", library.title, label.text(), doubt.why));
+      }
+    }
+    return verdict;
+  }
+
+  [[nodiscard]] bool applies(const Library::Doubt& doubt) const {
+    const auto is_meant = [&](const Target& target) {
+      return doubt.sm.holds(Version::parse(std::to_string(target.architecture->number)));
+    };
+    return doubt.cuda.holds(release_) && (doubt.sm.is_open() || any(request_.arch.targets, is_meant)) &&
+           (doubt.linux_driver.is_open() ||
+            (request_.driver && !platform_.is_windows() && doubt.linux_driver.holds(request_.driver->newest())));
+  }
+
+  LibraryParts take(const Library& library, const Wanted& wanted, const Version& label, Wants rest) {
+    for (const auto& [product, range] :
+         wanted.with_libraries ? library.support_at(label).needs : std::vector<Dependency>{}) {
+      const auto* needed = library_named(product);
+      want(rest, {.name = needed->components.front(), .pin = range, .library = needed});
+    }
+    // The others first: where they fail, this manifest need not be fetched.
+    auto parts = choose(std::move(rest));
+    if (parts.verdict.refused()) {
+      return parts;
+    }
+    const ManifestId id{library.product, label.text()};
+    const auto [exists, manifest] = catalog_.manifest(id);
+    for (const auto& name : library.components) {
+      const bool is_required = contains(wanted.components, name);
+      const auto* entry =
+          manifest != nullptr && manifest->components.contains(name) ? &manifest->components.at(name) : nullptr;
+      if (!is_required && !(library.together && entry != nullptr)) {
+        continue;
+      }
+      if (exists && (manifest == nullptr || fits(entry, wanted, label))) {
+        parts.components.push_back(make_component(name, entry, id, platform_, release_, request_.filter));
+      } else if (is_required) {
+        parts.verdict.refusals.push_back(fmt::format("no such archive of {} is published for CUDA {} on {}",
+                                                     library.title, release_[0], platform_.name));
+      }
+    }
+    parts.toolkit_needs.insert(parts.toolkit_needs.end(), library.needs.begin(), library.needs.end());
+    return parts;
+  }
+
+  bool fits(const Manifest::Entry* entry, const Wanted& wanted, const Version& label) const {
+    if (entry == nullptr || entry->archive_for(platform_.name, release_) == nullptr) {
+      return false;
+    }
+    const auto version = Version::try_parse(entry->version).value_or(label);
+    return !any(wanted.pins, [&](const VersionRange& pin) { return !pin.holds(label) && !pin.holds(version); });
+  }
+
+  const Request& request_;
+  const Version& release_;
+  const Platform& platform_;
+  CatalogView& catalog_;
+};
+
+}  // namespace
+
+LibraryParts choose_libraries(const Request& request, const Version& release, const Platform& platform,
+                              CatalogView& catalog) {
+  Wants wants;
+  for (const auto& wish : request.components) {
+    if (wish.library != nullptr) {
+      want(wants, wish);
+    }
+  }
+  for (const auto& [library, wanted] : wants) {
+    const auto& names = wanted.components;
+    if (std::count_if(library->exclusive.begin(), library->exclusive.end(),
+                      [&](const std::string& name) { return contains(names, name); }) > 1) {
+      return {.verdict = {.refusals = {join(library->exclusive, " and ") + " hold the same files"}}};
+    }
+  }
+  return Chooser(request, release, platform, catalog).choose(std::move(wants));
+}
+
+}  // namespace cudaup

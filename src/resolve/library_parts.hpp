@@ -1,0 +1,20 @@
+#pragma once
+
+#include "resolve/catalog_view.hpp"
+#include "resolve/request.hpp"
+#include "resolve/selection.hpp"
+#include "resolve/verdict.hpp"
+
+namespace cudaup {
+
+struct LibraryParts {
+  std::vector<Component> components;
+  Strings toolkit_needs;
+  Verdict verdict;
+};
+
+// The newest version of each library in the request, and of those that they need, that fits all the rest.
+LibraryParts choose_libraries(const Request& request, const Version& release, const Platform& platform,
+                              CatalogView& catalog);
+
+}  // namespace cudaup

@@ -1,0 +1,24 @@
+#include "resolve/resolver.hpp"
+
+namespace cudaup {
+
+Resolution resolve(const Request& request, const Catalog& catalog) {
+  CatalogView view(catalog);
+  Resolution result{search(request, view), std::nullopt, std::move(view.assumed)};
+  if (!result.plan) {
+    result.conflict = explain_conflict(request, catalog, result.assumed);
+  }
+  return result;
+}
+
+std::optional<Plan> plan_within(const Request& request, const Selection& selection) {
+  if (!request.cuda.holds(selection.release)) {
+    return std::nullopt;
+  }
+  const auto catalog = selection.as_catalog();
+  CatalogView view(catalog);
+  auto plan = search(request, view).plan;
+  return plan && selection.covers(plan->selection) ? plan : std::nullopt;
+}
+
+}  // namespace cudaup

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "resolve/conflict.hpp"
+
+namespace cudaup {
+
+// A plan or a conflict.
+struct Resolution : Search {
+  std::optional<Conflict> conflict;
+  // What the answer rests on and the catalog lacks. Add it and ask again; once this is empty, the answer is final.
+  std::set<ManifestId> assumed;
+};
+
+// A pure function of the built-in data, the catalog and the request.
+Resolution resolve(const Request& request, const Catalog& catalog);
+
+// The plan by which an installed toolkit or a lock satisfies the request with what it has, if it does.
+std::optional<Plan> plan_within(const Request& request, const Selection& selection);
+
+}  // namespace cudaup

@@ -1,0 +1,168 @@
+#include "resolve/search.hpp"
+
+#include <fmt/format.h>
+
+#include "catalog/installers.hpp"
+#include "catalog/releases.hpp"
+#include "resolve/library_parts.hpp"
+#include "resolve/toolkit_parts.hpp"
+
+namespace cudaup {
+namespace {
+
+const std::vector<Version>& built_in_releases() {
+  static const auto all = map_to(release_facts().releases, [](const auto& row) { return row.since; });
+  return all;
+}
+
+bool is_exact(const Request& request) {
+  return request.cuda.single() != nullptr && request.cuda.single()->size() >= 3;
+}
+
+CatalogView::Lookup toolkit_manifest(const Version& release, CatalogView& catalog) {
+  if (catalog.is_closed() || !comes_as_installer(release)) {
+    return catalog.manifest({toolkit_product, release.text()});
+  }
+  const auto found = installer_facts().manifests.find(release.text());
+  const bool exists = found != installer_facts().manifests.end();
+  return {exists, exists ? &found->second : nullptr};
+}
+
+Selection select(const Request& request, const Version& release, const Manifest* manifest, CatalogView& catalog,
+                 Verdict& verdict) {
+  Selection selection{.release = release, .platform = platform_at(request.platform, release)->name};
+  for (const auto& name : {request.platform, request.target}) {
+    if (name.empty()) {
+      continue;
+    }
+    const auto& platform = *platform_at(name, release);
+    ToolkitParts toolkit(request, manifest, platform, selection);
+    const auto separate = choose_libraries(request, release, platform, catalog);
+    verdict.add(separate.verdict);
+    // These go first, so that a separate cuBLAS takes the place of the toolkit's.
+    selection.components.insert(selection.components.end(), separate.components.begin(), separate.components.end());
+    for (const auto& wish : request.components) {
+      if (wish.library == nullptr) {
+        toolkit.add_wish(wish, verdict);
+      }
+    }
+    for (const auto& need : separate.toolkit_needs) {
+      toolkit.add(need);
+    }
+  }
+  return selection;
+}
+
+// A name that the built-in data lacks is only looked for in the release that would be chosen without it.
+void check_names_exist(const Request& request, const Manifest& manifest) {
+  for (const auto& wish : request.components) {
+    if (wish.library == nullptr && component_facts().component(wish.name) == nullptr &&
+        component_facts().group(wish.name) == nullptr && !manifest.components.contains(wish.name)) {
+      throw unknown_component(wish.typed);
+    }
+  }
+}
+
+std::optional<Plan> plan_release(const Request& request, const Version& release, CatalogView& catalog,
+                                 Verdict& verdict) {
+  const auto assumed_before = catalog.assumed;
+  const auto [exists, manifest] = toolkit_manifest(release, catalog);
+  if (!exists) {
+    verdict.refusals.push_back("there is no manifest for CUDA " + request.cuda.text());
+    return std::nullopt;
+  }
+  if (manifest != nullptr && !catalog.is_closed()) {
+    check_names_exist(request, *manifest);
+  }
+  Plan plan{.selection = select(request, release, manifest, catalog, verdict)};
+  if (plan.selection.components.empty() && !request.components.empty() && !verdict.refused()) {
+    verdict.refusals.push_back("none of these components is published for " + request.platform);
+  }
+  if (verdict.refused()) {
+    // What is assumed is always the best case, so reading this release's manifest would not save it.
+    if (const ManifestId id{toolkit_product, release.text()}; !assumed_before.contains(id)) {
+      catalog.assumed.erase(id);
+    }
+    return std::nullopt;
+  }
+  plan.selection.sort();
+  plan.doubtful = !verdict.doubts.empty();
+  plan.code = request.arch.targets_in(release);
+  plan.target = request.target.empty() ? "" : platform_at(request.target, release)->name;
+  if (request.driver) {
+    const auto support = driver_support(*request.driver, release, platform_named(plan.selection.platform).is_windows());
+    plan.driver = request.compat && support != DriverSupport::full ? DriverSupport::forward : support;
+  }
+  if (const auto& last = release_facts().newest(); release > last) {
+    verdict.notes.push_back(
+        fmt::format("CUDA {} is newer than this cudaup, which takes it to need and support what {} does",
+                    release.text(), last.text()));
+  }
+  for (const auto* list : {&request.arch.warnings, &std::as_const(verdict).doubts, &std::as_const(verdict).notes}) {
+    plan.warnings.insert(plan.warnings.end(), list->begin(), list->end());
+  }
+  return plan;
+}
+
+}  // namespace
+
+std::vector<Version> candidate_releases(const Request& request, CatalogView& catalog) {
+  if (is_exact(request)) {
+    const auto& exact = *request.cuda.single();
+    return exact < built_in_releases().front() ? std::vector<Version>{} : std::vector{exact};
+  }
+  const auto& listed = catalog.labels(toolkit_product, built_in_releases());
+  std::vector<Version> releases;
+  // No listing names the installers. They count where the listing has their series, or nothing else that fits.
+  std::vector<Version> unlisted;
+  for (const auto& release : built_in_releases()) {
+    if (!catalog.is_closed() && comes_as_installer(release) && request.cuda.holds(release)) {
+      const auto is_sibling = [&](const Version& label) { return label[0] == release[0] && label[1] == release[1]; };
+      (any(listed, is_sibling) ? releases : unlisted).push_back(release);
+    }
+  }
+  std::copy_if(listed.begin(), listed.end(), std::back_inserter(releases), [&](const Version& label) {
+    return request.cuda.holds(label) && label.suffix().empty() && (catalog.is_closed() || !comes_as_installer(label));
+  });
+  if (releases.empty()) {
+    releases = std::move(unlisted);
+  }
+  if (!request.oldest) {
+    std::reverse(releases.begin(), releases.end());
+  }
+  return releases;
+}
+
+Search search(const Request& request, CatalogView& catalog) {
+  const auto releases = candidate_releases(request, catalog);
+  std::vector<Verdict> verdicts;
+  std::vector<std::size_t> doubtful;
+  Search result;
+  const auto settle = [&](std::size_t index) {
+    result.plan = plan_release(request, releases[index], catalog, verdicts[index]);
+    return result.plan.has_value();
+  };
+  std::size_t chosen = 0;
+  for (; chosen < releases.size(); ++chosen) {
+    verdicts.push_back(check_release(request, releases[chosen]));
+    if (!verdicts.back().refused() && !verdicts.back().doubts.empty()) {
+      doubtful.push_back(chosen);
+    } else if (!verdicts.back().refused() && settle(chosen)) {
+      break;
+    }
+  }
+  if (!result.plan) {
+    std::stable_sort(doubtful.begin(), doubtful.end(), [&](std::size_t a, std::size_t b) {
+      return verdicts[a].doubts.size() < verdicts[b].doubts.size();
+    });
+    const auto* settled = find_first(doubtful, settle);
+    chosen = settled != nullptr ? *settled : releases.size();
+  }
+  for (std::size_t i = 0; i < chosen; ++i) {
+    result.passed_over.push_back(
+        {releases[i], std::move(verdicts[i].refused() ? verdicts[i].refusals : verdicts[i].doubts)});
+  }
+  return result;
+}
+
+}  // namespace cudaup

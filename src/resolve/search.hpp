@@ -1,0 +1,40 @@
+#pragma once
+
+#include "resolve/catalog_view.hpp"
+#include "resolve/checks.hpp"
+#include "resolve/selection.hpp"
+
+namespace cudaup {
+
+struct Plan {
+  // False where a manifest was not read, so that only the release and the names are known.
+  [[nodiscard]] bool is_complete() const {
+    return !any(selection.components, [](const Component& component) { return component.archive.path.empty(); });
+  }
+
+  Selection selection;
+  std::string target;  // the platform to cross-compile for, if any
+  std::vector<Target> code;
+  std::optional<DriverSupport> driver;
+  Strings warnings;
+  bool doubtful = false;  // another release would be preferred, if one had nothing against it
+};
+
+struct PassedOver {
+  Version release;
+  Strings reasons;
+};
+
+struct Search {
+  std::optional<Plan> plan;
+  // Those that the request's order put ahead of the chosen release, or all of them.
+  std::vector<PassedOver> passed_over;
+};
+
+// The releases that could be installed, in the request's order of preference.
+std::vector<Version> candidate_releases(const Request& request, CatalogView& catalog);
+
+// The first release that nothing speaks against, or else the least doubtful.
+Search search(const Request& request, CatalogView& catalog);
+
+}  // namespace cudaup

@@ -1,0 +1,171 @@
+#include "resolve/selection.hpp"
+
+#include <set>
+
+#include "base/safe_path.hpp"
+#include "catalog/libraries.hpp"
+
+namespace cudaup {
+namespace {
+
+Component read_component(const Json& json) {
+  const auto text = [&](const char* key) { return json.at(key).get<std::string>(); };
+  Component component{
+      .name = safe_name(text("name")),
+      .version = safe_name(text("version")),
+      .title = text("title"),
+      .license = text("license"),
+      .platform = platform_named(text("platform")).name,
+      .manifest = {safe_name(text("product")), Version::parse(text("label")).text()},
+      .archive = {safe_path(text("path")), Sha256::parse(text("sha256")), json.at("size").get<std::uint64_t>()},
+      .filter = filter_named(text("filter"))};
+  if (component.archive.size > largest_archive || (component.archive.size == 0 && !component.archive.is_installer())) {
+    throw Error(Fault::input, "the size of " + component.name + " is not between 1 byte and 64 GiB");
+  }
+  return component;
+}
+
+Json write_component(const Component& component) {
+  return {{"name", component.name},
+          {"version", component.version},
+          {"title", component.title},
+          {"license", component.license},
+          {"platform", component.platform},
+          {"product", component.manifest.product},
+          {"label", component.manifest.label},
+          {"path", component.archive.path},
+          {"sha256", component.archive.sha256.hex()},
+          {"size", component.archive.size},
+          {"filter", filter_name(component.filter)}};
+}
+
+bool hold_the_same_files(const Component& a, const Component& b) {
+  if (a.manifest.product == toolkit_product || a.name == b.name || a.platform != b.platform) {
+    return false;
+  }
+  const auto* library = library_named(a.manifest.product);
+  return library != nullptr && contains(library->exclusive, a.name) && contains(library->exclusive, b.name);
+}
+
+}  // namespace
+
+Selection Selection::from_json(const Json& json) {
+  Selection selection{.release = Version::parse(json.at("release").get<std::string>()),
+                      .platform = platform_named(json.at("platform").get<std::string>()).name,
+                      .components = map_to(json.at("components"), read_component)};
+  for (const auto& [platform, names] : json.at("offered").items()) {
+    selection.offered[platform] = split(names.get<std::string>(), " ");
+  }
+  return selection;
+}
+
+Json Selection::to_json() const {
+  Json json{{"release", release.text()},
+            {"platform", platform},
+            {"components", map_to(components, write_component)},
+            {"offered", Json::object()}};
+  for (const auto& [key, names] : offered) {
+    json["offered"][key] = join(names, " ");
+  }
+  return json;
+}
+
+Catalog Selection::as_catalog() const {
+  std::map<ManifestId, Manifest> manifests;
+  auto& toolkit = manifests[{toolkit_product, release.text()}];
+  for (const auto& [key, names] : offered) {
+    for (const auto& name : names) {
+      toolkit.components[name].archives[key][""] = {};
+    }
+  }
+  for (const auto& component : components) {
+    auto& entry = manifests[component.manifest].components[component.name];
+    entry.title = component.title;
+    entry.version = component.version;
+    entry.license = component.license;
+    entry.archives[component.platform][""] = component.archive;
+    // A separate cuBLAS also answers a request for the toolkit's.
+    if (const auto own = toolkit.components.find(component.name); own != toolkit.components.end()) {
+      own->second = entry;
+    }
+  }
+  Catalog catalog{.closed = true};
+  for (auto& [id, manifest] : manifests) {
+    catalog.listings[id.product].push_back(Version::parse(id.label));
+    catalog.manifests[id] = std::make_shared<Manifest>(std::move(manifest));
+  }
+  return catalog;
+}
+
+bool Selection::covers(const Component& wanted) const {
+  return any(components, [&](const Component& own) { return own.covers(wanted); });
+}
+
+bool Selection::covers(const Selection& wanted) const {
+  return release == wanted.release && platform == wanted.platform &&
+         !any(wanted.components, [&](const Component& component) { return !covers(component); });
+}
+
+bool Selection::can_take(const Selection& other) const {
+  const auto clashes = [&](const Component& added) {
+    return any(components, [&](const Component& own) {
+      return (own.same_place(added) && own.archive.sha256 != added.archive.sha256) || hold_the_same_files(own, added);
+    });
+  };
+  return release == other.release && platform == other.platform && !any(other.components, clashes);
+}
+
+void Selection::add(const Selection& other) {
+  for (const auto& added : other.components) {
+    if (auto* own = find_first(components, [&](const Component& known) { return known.same_place(added); })) {
+      own->filter = std::min(own->filter, added.filter);
+    } else {
+      components.push_back(added);
+    }
+  }
+  for (const auto& [key, names] : other.offered) {
+    for (const auto& name : names) {
+      add_once(offered[key], name);
+    }
+  }
+  sort();
+}
+
+void Selection::sort() {
+  const auto rank = [&](const Component& c) { return std::tuple(c.platform != platform, c.platform, c.name); };
+  std::sort(components.begin(), components.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+}
+
+const Component* Selection::find(std::string_view name) const {
+  return find_first(components, [&](const Component& c) { return c.name == name && c.platform == platform; });
+}
+
+Strings Selection::targets() const {
+  Strings result;
+  for (const auto& component : components) {
+    if (component.platform != platform) {
+      add_once(result, component.platform);
+    }
+  }
+  return result;
+}
+
+std::uint64_t Selection::download_size() const {
+  std::set<std::string> counted;
+  std::uint64_t total = 0;
+  for (const auto& component : components) {
+    total += counted.insert(component.archive.path).second ? component.archive.expected_size() : 0;
+  }
+  return total;
+}
+
+std::string Selection::key() const {
+  Strings parts{release.text(), platform};
+  for (const auto& component : components) {
+    parts.insert(parts.end(),
+                 {component.name, component.platform, component.archive.sha256.hex(), filter_name(component.filter)});
+  }
+  return fingerprint(join(parts, " "));
+}
+
+}  // namespace cudaup

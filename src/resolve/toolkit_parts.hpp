@@ -1,0 +1,37 @@
+#pragma once
+
+#include "resolve/request.hpp"
+#include "resolve/selection.hpp"
+#include "resolve/verdict.hpp"
+
+namespace cudaup {
+
+// Gathers components of one release for one platform, each with all that it needs.
+class ToolkitParts {
+ public:
+  // Without a manifest, the built-in data says what the release has.
+  ToolkitParts(const Request& request, const Manifest* manifest, const Platform& platform, Selection& selection);
+
+  // A release that lacks what was asked for by name is refused.
+  void add_wish(const ComponentWish& wish, Verdict& verdict);
+  // A component or group, as far as the release has it.
+  void add(const std::string& name);
+
+ private:
+  [[nodiscard]] bool offers(const std::string& name) const;
+  // The component that holds this one's files in this release; empty where none does.
+  [[nodiscard]] std::string provider(const std::string& name) const;
+  [[nodiscard]] std::string why_absent(const std::string& name) const;
+
+  Filter filter_;
+  const Manifest* manifest_;
+  const Platform& platform_;
+  Selection& selection_;
+  Strings visited_;
+};
+
+// `entry` is null where the manifest has not been read.
+Component make_component(const std::string& name, const Manifest::Entry* entry, const ManifestId& manifest,
+                         const Platform& platform, const Version& cuda, Filter filter);
+
+}  // namespace cudaup

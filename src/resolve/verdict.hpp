@@ -1,0 +1,32 @@
+#pragma once
+
+#include "base/text.hpp"
+
+namespace cudaup {
+
+// What speaks against one candidate.
+struct Verdict {
+  // Worded without the candidate where that can be done, so that many releases give one reason.
+  Strings refusals;
+  // These rank it behind candidates that have none, and become warnings if it is chosen all the same.
+  Strings doubts;
+  // Warnings that do not count against it.
+  Strings notes;
+
+  [[nodiscard]] bool refused() const { return !refusals.empty(); }
+
+  // An unconfirmed fact never refuses.
+  void object(bool unconfirmed, const std::string& reason) {
+    unconfirmed ? doubts.push_back(reason + " (unconfirmed)") : refusals.push_back(reason);
+  }
+
+  void add(const Verdict& other) {
+    for (const auto list : {&Verdict::refusals, &Verdict::doubts, &Verdict::notes}) {
+      for (const auto& text : other.*list) {
+        add_once(this->*list, text);
+      }
+    }
+  }
+};
+
+}  // namespace cudaup
