@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+
+#include "base/cancel.hpp"
+#include "base/reporter.hpp"
+#include "base/url.hpp"
+
+namespace cudaup {
+
+// Takes a file's bytes in order, from wherever the last attempt stopped.
+class Receiver {
+ public:
+  virtual ~Receiver() = default;
+  // Called before each attempt. The first byte wanted, and the one after the last, or zero for all the rest.
+  virtual std::pair<std::uint64_t, std::uint64_t> wanted() = 0;
+  // The whole file's size, where the server tells it, and whether it serves ranges.
+  virtual void begin(std::optional<std::uint64_t> /*size*/, bool /*has_ranges*/) {}
+  // False once it has all that it wants.
+  virtual bool take(std::string_view bytes) = 0;
+  // Whether the server may end here. Without a length, a cut connection looks like the end.
+  [[nodiscard]] virtual bool is_satisfied() const { return true; }
+};
+
+// How one attempt ended.
+struct Attempt {
+  enum class Outcome : std::uint8_t { done, missing, denied, transient, hopeless };
+  Outcome outcome = Outcome::done;
+  std::string reason;
+  std::string hint;
+  std::chrono::seconds retry_after{0};
+  std::uint64_t received = 0;
+};
+
+// HTTP and HTTPS for one thread, kept alive between requests.
+class Connection {
+ public:
+  // A server that stays silent for `timeout` is given up on.
+  Connection(std::chrono::seconds timeout, Reporter& reporter);
+  ~Connection();
+
+  Attempt get(Url url, Receiver& receiver, const Cancel& cancel);
+
+ private:
+  class Handles;
+  std::chrono::seconds timeout_;
+  Reporter& reporter_;
+  std::unique_ptr<Handles> handles_;
+  bool ranges_work_ = true;
+};
+
+}  // namespace cudaup

@@ -1,0 +1,79 @@
+#include "fetch/download.hpp"
+
+#include <fmt/format.h>
+
+#include "base/parallel.hpp"
+#include "base/safe_path.hpp"
+#include "fetch/transfer.hpp"
+#include "os/files.hpp"
+
+namespace cudaup {
+namespace {
+
+// Gives the mismatch, where the bytes were not the archive's. Other failures are thrown.
+std::optional<Error> try_once(Transfer& transfer, Spool& spool, const Cancel& cancel,
+                              const std::function<void(Source&, const Cancel&)>& consume) {
+  ThreadGroup fetching(cancel);
+  fetching.start([&] {
+    try {
+      transfer.run(fetching.cancel());
+      spool.close();
+    } catch (...) {
+      spool.close(Error::current());
+    }
+  });
+  std::optional<Error> refusal;
+  try {
+    consume(spool, cancel);
+  } catch (const Error& error) {
+    if (error.fault != Fault::integrity) {
+      throw;
+    }
+    // Only the digest tells a bad archive from a damaged download.
+    refusal = error;
+  }
+  try {
+    spool.complete(cancel);
+  } catch (const Error& error) {
+    if (error.fault != Fault::integrity) {
+      throw;
+    }
+    return error;
+  }
+  if (refusal) {
+    throw Error(*refusal);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void download(const Archive& archive, const Path& spool_path, const Mirrors& mirrors, Progress& progress,
+              Reporter& reporter, const Cancel& cancel, const std::function<void(Source&, const Cancel&)>& consume) {
+  os::make_folders(spool_path.parent_path());
+  const auto tries = std::max<std::size_t>(2, mirrors.origins.size());
+  for (std::size_t attempt = 0;; ++attempt) {
+    std::optional<Error> mismatch;
+    try {
+      Spool spool(spool_path, progress);
+      Transfer transfer(archive, spool, mirrors, attempt, progress, reporter);
+      mismatch = try_once(transfer, spool, cancel, consume);
+    } catch (const Error& error) {
+      const bool can_resume = error.fault == Fault::network || error.fault == Fault::interrupted;
+      if (!can_resume || Spool::resumable(spool_path) == 0) {
+        os::remove_all(spool_path);
+      }
+      throw;
+    }
+    os::remove_all(spool_path);
+    if (!mismatch) {
+      return;
+    }
+    if (attempt + 1 == tries) {
+      throw Error(*mismatch);
+    }
+    reporter.info(fmt::format("{}; fetching it again", mismatch->summary()));
+  }
+}
+
+}  // namespace cudaup

@@ -1,0 +1,154 @@
+#include "fetch/mirrors.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "base/error.hpp"
+#include "os/files.hpp"
+
+namespace cudaup {
+namespace {
+
+using namespace std::chrono_literals;
+using enum Attempt::Outcome;
+
+constexpr auto longest_retry_after = 120s;
+// A cut transfer that got further is not counted as a failure, up to this many times.
+constexpr int most_resumes = 200;
+
+Attempt read_from_folder(const Origin& origin, const std::string& path, Receiver& receiver, const Cancel& cancel) {
+  auto position = receiver.wanted().first;
+  const auto full_path = path.empty() ? origin.folder : origin.folder / path;
+  if (fs::is_directory(full_path)) {
+    receiver.take(join(os::list_folder(full_path), "\n"));
+    return {};
+  }
+  const auto file = os::File::open_if_present(full_path);
+  if (!file) {
+    return !path.empty() && !fs::is_directory(origin.folder)
+               ? Attempt{hopeless, "the mirror's folder does not exist", "check --mirror and CUDAUP_MIRROR"}
+               : Attempt{missing, "no such file"};
+  }
+  receiver.begin(file->size(), false);
+  std::vector<char> buffer(256 * kibibyte);
+  while (const auto count = file->read_at(position, buffer)) {
+    cancel.check();
+    position += count;
+    if (!receiver.take({buffer.data(), count})) {
+      break;
+    }
+  }
+  return {};
+}
+
+// Doubling, and spread out so that a fleet that failed together does not return together.
+std::chrono::milliseconds backoff(int failures) {
+  std::random_device random;
+  const auto base = 200ms * (1U << static_cast<unsigned>(std::min(failures, 7)));
+  return base + base * (random() % 50) / 100;
+}
+
+Error failure_of_all(const Mirrors& mirrors, const std::string& path, const std::vector<Attempt>& attempts) {
+  const auto name = path.empty() ? mirrors.origins.front().locate(path) : path;
+  Error error(Fault::network, "cannot fetch " + name,
+              "check the connection and any proxy, or name a mirror with --mirror; a second run resumes");
+  for (std::size_t i = 0; i < attempts.size(); ++i) {
+    error.causes.push_back(mirrors.origins[i].locate("") + ": " + attempts[i].reason);
+    error.hint = attempts[i].hint.empty() ? error.hint : attempts[i].hint;
+  }
+  return error;
+}
+
+}  // namespace
+
+Origin Origin::parse(std::string_view text) {
+  text = trim(text);
+  if (take_prefix(text, "file://") || !Url::looks_like(text)) {
+    return {std::nullopt, os::absolute(text)};
+  }
+  return {Url::parse(text), {}};
+}
+
+std::string Origin::locate(std::string_view path) const {
+  if (path.empty()) {
+    return url ? url->text() : os::display(folder);
+  }
+  return url ? url->below(path).text() : os::display(folder / path);
+}
+
+std::vector<Origin> Mirrors::origins_from(const Strings& given) {
+  return map_to(given.empty() ? Strings{nvidia} : given, Origin::parse);
+}
+
+Fetcher::Fetcher(const Mirrors& mirrors, Reporter& reporter, std::size_t first)
+    : mirrors_(mirrors),
+      reporter_(reporter),
+      current_(first % mirrors.origins.size()),
+      connection_(mirrors.timeout, reporter) {}
+
+Attempt Fetcher::attempt(const Origin& origin, const std::string& path, Receiver& receiver, const Cancel& cancel) {
+  if (!origin.url) {
+    return read_from_folder(origin, path, receiver, cancel);
+  }
+  if (mirrors_.offline) {
+    return {hopeless, "not contacted, as cudaup is offline",
+            "drop --offline and CUDAUP_OFFLINE, or name a folder with --mirror"};
+  }
+  return connection_.get(path.empty() ? *origin.url : origin.url->below(path), receiver, cancel);
+}
+
+bool Fetcher::try_fetch(const std::string& path, Receiver& receiver, const Cancel& cancel, bool denied_is_missing) {
+  const auto count = mirrors_.origins.size();
+  std::vector<Attempt> last(count, {transient});
+  const auto is_worth_retrying = [](const Attempt& one) {
+    return one.outcome == transient && one.retry_after <= longest_retry_after;
+  };
+  for (int failures = 0, resumes = 0;;) {
+    bool got_further = false;
+    std::chrono::milliseconds pause{0};
+    std::string trouble;
+    for (std::size_t step = 0; step < count; ++step) {
+      const auto index = (current_ + step) % count;
+      if (!is_worth_retrying(last[index])) {
+        continue;
+      }
+      const auto& result = last[index] = attempt(mirrors_.origins[index], path, receiver, cancel);
+      if (result.outcome == done) {
+        current_ = index;
+        return true;
+      }
+      reporter_.debug(mirrors_.origins[index].locate(path) + ": " + result.reason);
+      if (is_worth_retrying(result)) {
+        got_further |= result.received > 0 && receiver.wanted().first > 0;
+        pause = std::max<std::chrono::milliseconds>(pause, result.retry_after);
+        trouble = mirrors_.origins[index].locate(path) + ": " + result.reason;
+      }
+    }
+    const bool resuming = got_further && ++resumes <= most_resumes;
+    failures = resuming ? 0 : failures + 1;
+    if (trouble.empty() || failures > mirrors_.retries) {
+      break;
+    }
+    pause = std::max(pause, resuming ? 20ms : backoff(failures - 1));
+    reporter_.info(fmt::format("{}; {} in {:.1f} s", trouble, resuming ? "resuming" : "trying again",
+                               static_cast<double>(pause.count()) / 1000));
+    cancel.sleep(pause);
+  }
+  if (any(last, [&](const Attempt& one) {
+        return one.outcome != missing && !(denied_is_missing && one.outcome == denied);
+      })) {
+    throw failure_of_all(mirrors_, path, last);
+  }
+  return false;
+}
+
+void Fetcher::fetch(const std::string& path, Receiver& receiver, const Cancel& cancel) {
+  if (!try_fetch(path, receiver, cancel)) {
+    const Attempt absent{missing, "no such file",
+                         "a mirror may lack it, and a new release can take a day to appear; try another --mirror"};
+    throw failure_of_all(mirrors_, path, std::vector(mirrors_.origins.size(), absent));
+  }
+}
+
+}  // namespace cudaup

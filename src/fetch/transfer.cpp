@@ -1,0 +1,208 @@
+#include "fetch/transfer.hpp"
+
+#include <fmt/format.h>
+
+#include "base/parallel.hpp"
+#include "base/safe_path.hpp"
+
+namespace cudaup {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+// Of all transfers, since they share the link.
+std::atomic<std::uint64_t> bytes_received = 0;
+
+}  // namespace
+
+// One connection's current piece. While it is the only lane, its piece has no end and grows as bytes come.
+class Transfer::Lane : public Receiver {
+ public:
+  explicit Lane(Transfer& transfer) : transfer_(transfer) {}
+
+  // False where this lane is no longer needed.
+  bool claim() {
+    const std::lock_guard lock(transfer_.mutex_);
+    const auto size = transfer_.size_;
+    if ((size != 0 && transfer_.unclaimed_ >= size) || transfer_.lanes_ > transfer_.lanes_wanted_) {
+      --transfer_.lanes_;
+      return false;
+    }
+    next_ = transfer_.unclaimed_;
+    is_open_ = transfer_.lanes_ == 1;
+    end_ = transfer_.unclaimed_ = is_open_ ? next_ : std::min(next_ + transfer_.piece_size_, size);
+    return true;
+  }
+
+  std::pair<std::uint64_t, std::uint64_t> wanted() override { return {next_, is_open_ ? 0 : end_}; }
+
+  void begin(std::optional<std::uint64_t> size, bool has_ranges) override {
+    const std::lock_guard lock(transfer_.mutex_);
+    if (size && (transfer_.size_ != 0 ? *size != transfer_.size_ : *size > largest_archive)) {
+      throw transfer_.mismatch(fmt::format("it has {} bytes instead of {}", *size, transfer_.archive_.expected_size()));
+    }
+    if (size) {
+      transfer_.progress_.size = transfer_.size_ = *size;
+    }
+    transfer_.has_ranges_ = has_ranges;
+  }
+
+  bool take(std::string_view bytes) override {
+    if (is_open_) {
+      const std::lock_guard lock(transfer_.mutex_);
+      // Another lane has claimed what follows, so this one is done.
+      is_open_ = transfer_.unclaimed_ == end_;
+      if (is_open_) {
+        end_ = transfer_.unclaimed_ += bytes.size();
+      }
+      if (end_ > (transfer_.size_ != 0 ? transfer_.size_ : largest_archive)) {
+        throw transfer_.mismatch(fmt::format("it has more than {} bytes", transfer_.archive_.expected_size()));
+      }
+    }
+    bytes = bytes.substr(0, end_ - next_);
+    if (!bytes.empty()) {
+      transfer_.spool_.write(next_, bytes);
+    }
+    next_ += bytes.size();
+    bytes_received += bytes.size();
+    return is_open_ || next_ < end_;
+  }
+
+  [[nodiscard]] bool is_satisfied() const override {
+    const std::lock_guard lock(transfer_.mutex_);
+    return is_open_ ? next_ >= transfer_.size_ : next_ == end_;
+  }
+
+  // Where the size was not known, the end of the reply tells it.
+  void finish() const {
+    const std::lock_guard lock(transfer_.mutex_);
+    if (transfer_.size_ == 0) {
+      transfer_.size_ = next_;
+      transfer_.lanes_wanted_ = 0;
+    }
+  }
+
+ private:
+  Transfer& transfer_;
+  std::uint64_t next_ = 0;
+  std::uint64_t end_ = 0;
+  bool is_open_ = false;
+};
+
+// Doubles the lanes for as long as that pays.
+class Transfer::Throttle {
+ public:
+  explicit Throttle(Transfer& transfer) : transfer_(transfer) {}
+
+  // How many lanes to start now.
+  std::size_t lanes_to_add() {
+    constexpr std::size_t most_lanes = 8;
+    const std::lock_guard lock(transfer_.mutex_);
+    const Sample now{Clock::now(), transfer_.progress_.downloaded, bytes_received};
+    if (!transfer_.has_ranges_ || transfer_.size_ == 0 || has_settled_) {
+      transfer_.lanes_wanted_ = std::min(transfer_.lanes_wanted_, transfer_.has_ranges_ ? most_lanes : 1);
+      last_ = now;
+      return 0;
+    }
+    const double seconds = std::chrono::duration<double>(now.time - last_.time).count();
+    if (seconds < (is_probing_ ? 0.8 : 0.4)) {
+      return 0;
+    }
+    const double own_rate = static_cast<double>(now.own - last_.own) / seconds;
+    const double link_rate = static_cast<double>(now.link - last_.link) / seconds;
+    last_ = now;
+    auto& wanted = transfer_.lanes_wanted_;
+    if (std::exchange(is_probing_, false) && link_rate < rate_that_pays_) {
+      wanted = std::max<std::size_t>(wanted / 2, 1);
+      has_settled_ = true;
+      return 0;
+    }
+    const bool has_long_to_go = static_cast<double>(transfer_.size_ - now.own) > 2 * own_rate;
+    if (!transfer_.spool_.has_starved() || !has_long_to_go || own_rate == 0 || wanted == most_lanes ||
+        wanted != transfer_.lanes_) {
+      return 0;
+    }
+    // A piece of about a second: the round trip between pieces stays small, and so does the wait for a late one.
+    transfer_.piece_size_ =
+        std::clamp<std::uint64_t>(static_cast<std::uint64_t>(own_rate) / wanted, mebibyte, 32 * mebibyte);
+    rate_that_pays_ = link_rate + 0.3 * own_rate;
+    is_probing_ = true;
+    transfer_.lanes_ = wanted *= 2;
+    return wanted / 2;
+  }
+
+ private:
+  struct Sample {
+    Clock::time_point time;
+    std::uint64_t own;
+    std::uint64_t link;
+  };
+
+  Transfer& transfer_;
+  Sample last_{Clock::now(), transfer_.progress_.downloaded, bytes_received};
+  double rate_that_pays_ = 0;
+  bool is_probing_ = false;
+  bool has_settled_ = false;
+};
+
+Transfer::Transfer(const Archive& archive, Spool& spool, const Mirrors& mirrors, std::size_t first_origin,
+                   Progress& progress, Reporter& reporter)
+    : archive_(archive),
+      spool_(spool),
+      mirrors_(mirrors),
+      first_origin_(first_origin),
+      progress_(progress),
+      reporter_(reporter),
+      size_(archive.size),
+      unclaimed_(spool.arrived()) {}
+
+void Transfer::fetch_pieces(const Cancel& cancel) {
+  Fetcher fetcher(mirrors_, reporter_, first_origin_);
+  for (Lane lane(*this); lane.claim(); lane.finish()) {
+    fetcher.fetch(archive_.path, lane, cancel);
+  }
+  spool_.wake();
+}
+
+void Transfer::run(const Cancel& cancel) {
+  Sha256Hasher hasher;
+  std::vector<char> buffer(256 * kibibyte);
+  std::uint64_t hashed = 0;
+  Throttle throttle(*this);
+  ThreadGroup group(cancel);
+  const auto is_over = [&] {
+    const std::lock_guard lock(mutex_);
+    return lanes_ == 0 && hashed == spool_.arrived();
+  };
+  const auto add_lane = [&] { group.start([&] { fetch_pieces(group.cancel()); }); };
+  add_lane();
+  group.run([&] {
+    while (!is_over()) {
+      group.cancel().check();
+      if (spool_.wait_for_more(hashed) > hashed) {
+        const auto count = spool_.read_some(hashed, buffer, group.cancel());
+        if (count == 0) {
+          throw mismatch("its spool file was cut short");
+        }
+        hasher.add({buffer.data(), count});
+        hashed += count;
+      }
+      for (auto count = throttle.lanes_to_add(); count > 0; --count) {
+        add_lane();
+      }
+    }
+  });
+  group.finish();
+  if (const auto actual = hasher.finish(); actual != archive_.sha256) {
+    throw mismatch(fmt::format("its SHA-256 is {} instead of {}", actual.hex(), archive_.sha256.hex()));
+  }
+}
+
+Error Transfer::mismatch(const std::string& cause) const {
+  return Error(Fault::integrity, fmt::format("{} is not the expected file", name_of(archive_.path)),
+               "it is damaged or was replaced on the server or by a proxy; try later, or try another --mirror")
+      .because(cause);
+}
+
+}  // namespace cudaup

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "catalog/manifest.hpp"
+#include "fetch/mirrors.hpp"
+#include "fetch/spool.hpp"
+
+namespace cudaup {
+
+// Fills a spool with one archive. Where one connection starves the decoder, it tries more, each fetching the next
+// piece in turn, and keeps them only if the link as a whole gets faster.
+class Transfer {
+ public:
+  Transfer(const Archive& archive, Spool& spool, const Mirrors& mirrors, std::size_t first_origin, Progress& progress,
+           Reporter& reporter);
+
+  // A wrong size or digest is Fault::integrity.
+  void run(const Cancel& cancel);
+
+ private:
+  class Lane;
+  class Throttle;
+
+  void fetch_pieces(const Cancel& cancel);
+  [[nodiscard]] Error mismatch(const std::string& cause) const;
+
+  const Archive& archive_;
+  Spool& spool_;
+  const Mirrors& mirrors_;
+  std::size_t first_origin_;
+  Progress& progress_;
+  Reporter& reporter_;
+
+  std::mutex mutex_;
+  std::uint64_t size_;       // zero until known
+  std::uint64_t unclaimed_;  // the first byte that no lane is fetching
+  std::uint64_t piece_size_ = 0;
+  std::size_t lanes_ = 1;
+  std::size_t lanes_wanted_ = 1;
+  bool has_ranges_ = false;
+};
+
+}  // namespace cudaup

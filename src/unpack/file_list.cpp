@@ -1,0 +1,140 @@
+#include "unpack/file_list.hpp"
+
+#include <fmt/format.h>
+
+#include "base/cancel.hpp"
+#include "base/digest.hpp"
+#include "base/json.hpp"
+#include "base/safe_path.hpp"
+#include "os/files.hpp"
+
+namespace cudaup {
+namespace {
+
+std::string header_for(std::string_view body) {
+  return fmt::format("cudaup files {} {}", stored_format, fingerprint(body));
+}
+
+Error damaged() {
+  return {Fault::integrity, "its list of files is damaged"};
+}
+
+std::string_view take_field(std::string_view& text, char separator) {
+  const auto field = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(field.size() + 1, text.size()));
+  return field;
+}
+
+std::uint64_t take_number(std::string_view& line) {
+  const auto number = parse_number(take_field(line, '\t'));
+  if (!number) {
+    throw damaged();
+  }
+  return *number;
+}
+
+FileRecord read_line(std::string_view line) {
+  const auto kind = take_field(line, '\t');
+  FileRecord file{.path = safe_path(take_field(line, '\t')), .executable = kind == "x"};
+  file.owner = take_field(line, '\t');
+  if (kind == "l") {
+    file.link = safe_path(line);
+  } else {
+    file.size = take_number(line);
+    file.checksum = take_number(line);
+  }
+  if (file.path.empty()) {
+    throw damaged();
+  }
+  return file;
+}
+
+}  // namespace
+
+std::string write_file_list(const FileList& files) {
+  std::string body;
+  for (const auto& file : files) {
+    const auto out = std::back_inserter(body);
+    if (file.link) {
+      fmt::format_to(out, "l\t{}\t{}\t{}\n", file.path, file.owner, *file.link);
+    } else {
+      fmt::format_to(out, "{}\t{}\t{}\t{}\t{}\n", file.executable ? 'x' : 'f', file.path, file.owner, file.size,
+                     file.checksum);
+    }
+  }
+  return header_for(body) + "\n" + body;
+}
+
+FileList read_file_list(std::string_view text) {
+  if (const auto header = take_field(text, '\n'); header != header_for(text)) {
+    throw damaged();
+  }
+  const auto count = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
+  if (count > most_files) {
+    throw damaged();
+  }
+  FileList files;
+  files.reserve(count);
+  while (!text.empty()) {
+    files.push_back(read_line(take_field(text, '\n')));
+  }
+  return files;
+}
+
+void sort_by_path(FileList& files) {
+  std::sort(files.begin(), files.end(), [](const FileRecord& a, const FileRecord& b) { return a.path < b.path; });
+}
+
+std::optional<std::string> check_file(const Path& root, const FileRecord& file) {
+  const Path path = root / file.path;
+  const auto status = os::status(path);
+  if (!status) {
+    return "missing";
+  }
+  if (file.link) {
+    const bool is_right =
+        status->type == os::Status::Type::link && fs::read_symlink(path) == link_target(file.path, *file.link);
+    return is_right ? std::nullopt : std::optional("changed");
+  }
+  if (status->type != os::Status::Type::file || status->size != file.size) {
+    return "changed";
+  }
+  Checksummer sum;
+  os::read_pieces(os::File::open(path), [&](std::string_view piece) {
+    Cancel::root().check();
+    sum.add(piece);
+  });
+  if (sum.finish() != file.checksum) {
+    return "changed";
+  }
+  return os::has_posix_files() && file.executable && !status->executable ? std::optional("not executable")
+                                                                         : std::nullopt;
+}
+
+Strings PathSet::add(const std::string& path) {
+  const auto refusal = [&](std::string_view problem) {
+    return Error(Fault::integrity, fmt::format("the path {} {}", quote(path), problem),
+                 "nothing was installed from it; tell whoever runs the mirror or made the file");
+  };
+  Strings added;
+  for (std::string folder(parent_of(path)); !folder.empty() && !folders_.contains(folder); folder = parent_of(folder)) {
+    if (!is_folder_.emplace(lower(folder), true).first->second) {
+      throw refusal("passes through a link or file, " + quote(folder));
+    }
+    folders_.insert(folder);
+    added.insert(added.begin(), folder);
+  }
+  if (!is_folder_.emplace(lower(path), false).second) {
+    throw refusal("collides with another that differs at most in case");
+  }
+  if (is_folder_.size() > most_files) {
+    throw refusal(fmt::format("is past the limit of {} files", most_files));
+  }
+  return added;
+}
+
+bool PathSet::is_folder(const std::string& path) const {
+  return folders_.contains(path);
+}
+
+}  // namespace cudaup

@@ -1,0 +1,135 @@
+#include "unpack/staged_files.hpp"
+
+#include "base/digest.hpp"
+#include "base/safe_path.hpp"
+#include "os/files.hpp"
+#include "unpack/unpack_limits.hpp"
+
+namespace cudaup {
+namespace {
+
+constexpr std::size_t write_size = 2 * mebibyte;
+// What a member costs on disk even when it is empty, so that a flood of them meets the limit too.
+constexpr std::uint64_t member_overhead = 1024;
+
+}  // namespace
+
+StagedFiles::StagedFiles(Path folder, Router router, bool read_only, std::uint64_t size_limit)
+    : folder_(std::move(folder)), router_(std::move(router)), read_only_(read_only), size_limit_(size_limit) {}
+
+void StagedFiles::add(const Member& member, MemberReader& reader, Buffer& buffer) {
+  using enum Member::Type;
+  std::unique_lock lock(mutex_);
+  if (member.size > size_limit_ || (size_ += member.size + member_overhead + member.path.size()) > size_limit_) {
+    throw too_large(size_limit_);
+  }
+  const auto place = member.type == folder ? std::nullopt : router_(member.path);
+  if (!place) {
+    return;
+  }
+  if (member.type == hard_link) {
+    add_hard_link(*place, router_(safe_path(member.target)).value_or(Place{}));
+    return;
+  }
+  const auto path = reserve(*place);
+  FileRecord record{.path = place->path};
+  if (member.type == link) {
+    record.link = link_destination(place->path, member.target);
+  } else {
+    lock.unlock();
+    record.checksum = write(member, path, reader, buffer);
+    record.size = member.size;
+    record.executable = member.executable;
+    lock.lock();
+  }
+  parts_[place->component].files.push_back(std::move(record));
+}
+
+Path StagedFiles::reserve(const Place& place) {
+  const auto root = files_in(folder_ / place.component);
+  if (!parts_.contains(place.component)) {
+    os::make_folders(root);
+  }
+  for (const auto& added : parts_[place.component].paths.add(place.path)) {
+    os::make_folders(root / added);
+  }
+  return root / place.path;
+}
+
+void StagedFiles::add_hard_link(const Place& place, const Place& existing) {
+  const auto part = parts_.find(existing.component);
+  const FileRecord* found = nullptr;
+  if (part != parts_.end()) {
+    found = find_first(part->second.files,
+                       [&](const FileRecord& file) { return file.path == existing.path && !file.link; });
+  }
+  if (found == nullptr) {
+    throw Error(Fault::integrity, quote(place.path) + " is a hard link to something that is not a file of the archive",
+                "nothing was installed from it; tell whoever runs the mirror");
+  }
+  FileRecord record = *found;
+  record.path = place.path;
+  const auto from = files_in(folder_ / existing.component) / existing.path;
+  if (const auto to = reserve(place); !os::try_hard_link(from, to)) {
+    os::File::create(to, {record.executable, read_only_}).copy_from(os::File::open(from));
+  }
+  parts_[place.component].files.push_back(std::move(record));
+}
+
+std::uint64_t StagedFiles::write(const Member& member, const Path& path, MemberReader& reader, Buffer& buffer) const {
+  const auto file = os::File::create(path, {member.executable, read_only_});
+  const bool is_large = member.size >= large_file;
+  if (is_large) {
+    file.prefer_unbuffered(member.size);
+    buffer = buffer ? std::move(buffer) : Buffer(write_size);
+  }
+  Checksummer sum;
+  std::uint64_t written = 0;
+  std::size_t held = 0;
+  for (auto piece = reader.read(); !piece.empty() && written + held <= member.size; piece = reader.read()) {
+    sum.add(piece);
+    if (!is_large) {
+      file.write_at(std::exchange(written, written + piece.size()), piece);
+      continue;
+    }
+    while (!piece.empty()) {
+      const auto count = piece.copy(buffer.data() + held, write_size - held);
+      piece.remove_prefix(count);
+      if ((held += count) == write_size) {
+        file.write_at(written, buffer.first(held));
+        written += std::exchange(held, 0);
+      }
+    }
+  }
+  if (written + held != member.size) {
+    throw Error(Fault::integrity, quote(member.path) + " is not of the size that the archive gives");
+  }
+  if (held > 0) {
+    write_tail(file, written, buffer, held);
+  }
+  file.begin_flush();
+  return sum.finish();
+}
+
+void StagedFiles::share(const Place& from) {
+  if (!parts_.contains(from.component)) {
+    return;
+  }
+  for (auto& [component, part] : parts_) {
+    if (!any(part.files, [&](const FileRecord& file) { return file.path == from.path; })) {
+      add_hard_link({component, from.path}, from);
+    }
+  }
+  parts_.erase(from.component);
+}
+
+std::map<std::string, FileList> StagedFiles::finish() {
+  std::map<std::string, FileList> lists;
+  for (auto& [component, part] : parts_) {
+    sort_by_path(lists[component] = std::move(part.files));
+  }
+  parts_.clear();
+  return lists;
+}
+
+}  // namespace cudaup

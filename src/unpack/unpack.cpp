@@ -1,0 +1,93 @@
+#include "unpack/unpack.hpp"
+
+#include <fmt/format.h>
+
+#include "base/safe_path.hpp"
+#include "unpack/installer_payload.hpp"
+#include "unpack/unpack_limits.hpp"
+#include "unpack/xz_reader.hpp"
+
+namespace cudaup {
+namespace {
+
+void add_all(MemberReader& reader, StagedFiles& staged) {
+  Buffer buffer;
+  while (const auto member = reader.next()) {
+    staged.add(*member, reader, buffer);
+  }
+}
+
+void unpack_tar_xz(Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
+  XzReader xz(source, {unpacked_limit(job.archive.size)}, job.pool, job.folder / "scratch", cancel);
+  MemberReader reader([&] {
+    job.progress.unpacked = xz.consumed();
+    return xz.next();
+  });
+  add_all(reader, staged);
+  while (!xz.next().empty()) {  // The last check lies behind tar's padding.
+  }
+  const auto [blocks, segments] = xz.blocks_and_segments();
+  job.reporter.debug(fmt::format("{}: {} xz blocks, decoded in {} parts", name_of(job.archive.path), blocks, segments));
+}
+
+// Every thread walks the whole directory and inflates the members that no other has taken, the large ones first.
+void unpack_zip(Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
+  constexpr std::size_t most_threads = 16;
+  const auto size = source.complete(cancel);
+  std::atomic<std::size_t> next_large = 0;
+  std::atomic<std::size_t> next_small = 0;
+  // More threads than cores, as each also waits for the disk.
+  const auto threads = size < mebibyte ? 1 : std::min(job.pool.cores() + 1, most_threads);
+  parallel_for(threads, threads, cancel, [&](std::size_t /*thread*/, const Cancel& stop) {
+    Buffer buffer;
+    for (auto* next : {&next_large, &next_small}) {
+      MemberReader reader(MemberReader::Format::zip, source, 0, job.progress.unpacked, stop);
+      std::size_t index = 0;
+      auto mine = (*next)++;
+      while (const auto member = reader.next()) {
+        if ((member->size > size / threads / 2) == (next == &next_large) && index++ == mine) {
+          staged.add(*member, reader, buffer);
+          mine = (*next)++;
+        }
+      }
+    }
+  });
+}
+
+void unpack_installer(Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
+  const bool is_run = job.archive.path.ends_with(".run");
+  const auto begin = is_run ? find_makeself_payload(source, cancel) : find_seven_zip_payload(source, cancel);
+  MemberReader reader(is_run ? MemberReader::Format::tar_gz : MemberReader::Format::seven_zip, source, begin,
+                      job.progress.unpacked, cancel);
+  add_all(reader, staged);
+  staged.share(installer_licence());
+}
+
+}  // namespace
+
+std::map<std::string, FileList> unpack(Source& source, const UnpackJob& job, const Cancel& cancel) {
+  const auto& path = job.archive.path;
+  const auto route_redist = [&](std::string_view member) -> std::optional<Place> {
+    const auto top = member.find('/');  // One top folder, whatever its name.
+    if (top == std::string_view::npos || !job.keeps(member.substr(top + 1))) {
+      return std::nullopt;
+    }
+    return Place{job.components.front(), std::string(member.substr(top + 1))};
+  };
+  StagedFiles staged(
+      job.folder, job.archive.is_installer() ? installer_router(path.ends_with(".run"), job.components) : route_redist,
+      job.read_only, unpacked_limit(job.archive.expected_size()));
+  job.progress.unpacked = 0;
+  if (job.archive.is_installer()) {
+    unpack_installer(source, job, staged, cancel);
+  } else if (path.ends_with(".zip")) {
+    unpack_zip(source, job, staged, cancel);
+  } else if (path.ends_with(".tar.xz") || path.ends_with(".txz")) {
+    unpack_tar_xz(source, job, staged, cancel);
+  } else {
+    throw Error(Fault::other, "it is neither a .tar.xz nor a .zip", "a newer cudaup may be able to unpack it");
+  }
+  return staged.finish();
+}
+
+}  // namespace cudaup

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <lzma.h>
+
+#include <array>
+#include <string_view>
+
+#include "base/error.hpp"
+
+// What the walker and the decoders share of liblzma.
+namespace cudaup {
+
+inline const std::uint8_t* as_bytes(std::string_view text) {
+  return reinterpret_cast<const std::uint8_t*>(text.data());
+}
+
+inline Error bad_xz(const std::string& cause) {
+  return Error(Fault::integrity, "its xz data is damaged", "tell whoever runs the mirror").because(cause);
+}
+
+// A parsed block header, which owns its filters' options.
+class XzBlock {
+ public:
+  XzBlock(std::string_view header, int check) {
+    block.version = 1;
+    block.header_size = static_cast<std::uint32_t>(header.size());
+    block.check = static_cast<lzma_check>(check);
+    block.filters = filters.data();
+    if (lzma_block_header_decode(&block, nullptr, as_bytes(header)) != LZMA_OK) {
+      throw bad_xz("a block's header cannot be read");
+    }
+  }
+  XzBlock(const XzBlock&) = delete;
+  XzBlock& operator=(const XzBlock&) = delete;
+  ~XzBlock() { lzma_filters_free(filters.data(), nullptr); }
+
+  lzma_block block{};
+  std::array<lzma_filter, LZMA_FILTERS_MAX + 1> filters{};
+};
+
+}  // namespace cudaup
