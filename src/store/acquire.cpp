@@ -1,0 +1,229 @@
+#include "store/acquire.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/parallel.hpp"
+#include "catalog/libraries.hpp"
+#include "fetch/download.hpp"
+#include "fetch/spool.hpp"
+#include "os/files.hpp"
+#include "os/lock.hpp"
+#include "os/machine.hpp"
+#include "unpack/unpack.hpp"
+
+namespace cudaup {
+namespace {
+
+// One archive, and the components that wait for it: several only for an installer.
+struct Job {
+  std::vector<Acquired*> parts;
+  std::shared_ptr<Progress> progress;
+
+  [[nodiscard]] const Component& first() const { return parts.front()->component; }
+  [[nodiscard]] const Archive& archive() const { return first().archive; }
+};
+
+// Limits how many large archives are being decoded, each with a dictionary and buffers. The largest go first.
+class Turns {
+ public:
+  explicit Turns(std::size_t count) : free_(count) {}
+
+  [[nodiscard]] std::shared_ptr<void> take(std::size_t rank, const Cancel& cancel) {
+    std::unique_lock lock(mutex_);
+    waiting_.insert(rank);
+    cancel.wait(changed_, lock, [&] { return free_ > 0 && *waiting_.begin() == rank; });
+    waiting_.erase(rank);
+    --free_;
+    changed_.notify_all();
+    return {nullptr, [this](void*) {
+              const std::lock_guard giving_back(mutex_);
+              ++free_;
+              changed_.notify_all();
+            }};
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::set<std::size_t> waiting_;
+  std::size_t free_;
+};
+
+class Pipeline {
+ public:
+  explicit Pipeline(const Supply& supply) : supply_(supply), pool_(os::core_count()), turns_(os::core_count() + 1) {}
+
+  // `rank` is the job's place by size.
+  void run(const Job& job, std::size_t rank, const Cancel& cancel) {
+    const auto& store = supply_.store;
+    const auto lock = os::lock_file(store.work_for(job.archive(), "lock"), os::File::Lock::exclusive,
+                                    "fetching " + job.progress->name, supply_.reporter, cancel);
+    // Look again now that we hold the lock: whoever had it was fetching this same archive.
+    if (any(job.parts, [&](Acquired* part) { return !take_from_store(*part); })) {
+      const os::Discarded staging(store.work_for(job.archive(), "staging"));
+      std::map<std::string, FileList> staged;
+      download(job.archive(), store.work_for(job.archive(), "part"), supply_.mirrors, *job.progress, supply_.reporter,
+               cancel, [&](Source& source, const Cancel& stop) {
+                 const auto turn = job.archive().expected_size() > 4 * mebibyte ? turns_.take(rank, stop) : nullptr;
+                 staged = stage(job, source, staging.path(), stop);
+               });
+      publish(job, staging.path(), std::move(staged));
+    }
+    job.progress->done = true;
+  }
+
+ private:
+  bool take_from_store(Acquired& part) const {
+    auto entry = supply_.store.find(part.component, supply_.trust);
+    if (entry) {
+      part.entry = std::move(*entry);
+    }
+    return entry.has_value();
+  }
+
+  std::map<std::string, FileList> stage(const Job& job, Source& source, const Path& folder, const Cancel& cancel) {
+    os::remove_all(folder);
+    os::make_folders(folder);
+    const auto& layout = layout_of(platform_named(job.first().platform));
+    return unpack(source,
+                  {.archive = job.archive(),
+                   .components = map_to(job.parts, [](const Acquired* part) { return part->component.name; }),
+                   .keeps = [&](std::string_view path) { return layout.keeps(path, job.first().filter); },
+                   .folder = folder,
+                   .read_only = supply_.store.has_read_only_files(),
+                   .pool = pool_,
+                   .progress = *job.progress,
+                   .reporter = supply_.reporter},
+                  cancel);
+  }
+
+  void publish(const Job& job, const Path& staging, std::map<std::string, FileList> staged) const {
+    if (staged.empty() && job.first().filter == Filter::none) {
+      throw Error(Fault::integrity, "it holds no files under a top folder", "tell whoever runs the mirror");
+    }
+    for (const auto* part : job.parts) {
+      staged.try_emplace(part->component.name);  // A filter can leave nothing.
+    }
+    for (auto& [name, files] : staged) {
+      const Component stored{.name = name,
+                             .archive = job.archive(),
+                             .filter = job.archive().is_installer() ? Filter::none : job.first().filter};
+      // An installer's other components may be there already, and in use.
+      auto entry = job.archive().is_installer() ? supply_.store.find(stored, supply_.trust) : std::nullopt;
+      if (!entry) {
+        entry = supply_.store.publish(stored, staging / name, std::move(files));
+      }
+      for (auto* part : job.parts) {
+        if (part->component.name == stored.name) {
+          part->entry = *entry;
+        }
+      }
+    }
+  }
+
+  const Supply& supply_;
+  DecodePool pool_;
+  Turns turns_;
+};
+
+std::vector<Job> jobs_for(std::vector<Acquired>& parts) {
+  std::vector<Job> jobs;
+  for (auto& part : parts) {
+    const auto& archive = part.component.archive;
+    if (!part.entry.folder.empty()) {
+      continue;
+    }
+    if (auto* job = find_first(jobs, [&](const Job& j) { return archive.is_installer() && j.archive() == archive; })) {
+      job->parts.push_back(&part);
+    } else {
+      jobs.push_back({{&part}, nullptr});
+    }
+  }
+  std::stable_sort(jobs.begin(), jobs.end(), [](const Job& a, const Job& b) {
+    return a.archive().expected_size() > b.archive().expected_size();
+  });
+  return jobs;
+}
+
+Error explain(const Error& error, const Job& job) {
+  Error result = error.within("cannot install " + job.progress->name);
+  const auto& product = job.first().manifest.product;
+  const auto* library = product == toolkit_product ? nullptr : library_named(product);
+  if (error.fault == Fault::integrity && library != nullptr && !library->digest_note.empty()) {
+    result.hint = library->digest_note;
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Acquired> acquire(const std::vector<Component>& components, const Supply& supply) {
+  auto parts = map_to(components, [](const Component& component) { return Acquired{component, {}}; });
+  parallel_for(parts.size(), os::core_count(), Cancel::root(), [&](std::size_t index, const Cancel& /*cancel*/) {
+    auto& part = parts[index];
+    auto entry = supply.store.find(part.component, supply.trust);
+    part.is_borrowed = !entry && supply.also != nullptr && (entry = supply.also->find(part.component, supply.trust));
+    part.entry = std::move(entry).value_or(StoreEntry{});
+  });
+  auto jobs = jobs_for(parts);
+  if (jobs.empty()) {
+    return parts;
+  }
+
+  // Manifests give no unpacked sizes. Archives unpack to 2 to 4 times theirs, and are kept until they are verified.
+  // The low estimate decides, so that an install that fits is not refused.
+  std::uint64_t download_size = 0;
+  std::uint64_t least_space = 0;
+  for (const auto& job : jobs) {
+    const auto size = job.archive().expected_size();
+    download_size += size;
+    least_space += size * (job.first().filter == Filter::none ? 3 : 2) -
+                   std::min(size, Spool::resumable(supply.store.work_for(job.archive(), "part")));
+  }
+  require_space(supply.store.root(), least_space);
+  const bool is_installer = jobs.front().archive().is_installer();
+  supply.reporter.info(is_installer ? fmt::format("fetching about {}: this release comes only as one installer, which "
+                                                  "is unpacked and not run",
+                                                  human_bytes(download_size))
+                                    : fmt::format("fetching {} in {} archive{}", human_bytes(download_size),
+                                                  jobs.size(), jobs.size() == 1 ? "" : "s"));
+  for (auto& job : jobs) {
+    const auto name = job.archive().is_installer() ? "installer" : job.first().name;
+    job.progress = supply.reporter.track(name + " " + job.first().version, job.archive().expected_size());
+  }
+
+  Pipeline pipeline(supply);
+  parallel_for(jobs.size(), downloads_at_once, Cancel::root(), [&](std::size_t rank, const Cancel& cancel) {
+    // The largest archive sets the finishing time, so all else gives way to it. That cannot be undone, hence a thread
+    // for each job.
+    ThreadGroup own(cancel);
+    own.start([&] {
+      if (rank > 0) {
+        os::lower_thread_priority();
+      }
+      try {
+        pipeline.run(jobs[rank], rank, own.cancel());
+      } catch (...) {
+        Error error = explain(Error::current(), jobs[rank]);
+        if (error.is_disk_full()) {
+          error.causes.push_back(fmt::format("the install needs up to {} free", human_bytes(5 * download_size)));
+        }
+        throw Error(error);
+      }
+    });
+    own.finish();
+  });
+  return parts;
+}
+
+void require_space(const Path& folder, std::uint64_t needed) {
+  if (const auto free = os::free_space(folder); free < needed) {
+    throw Error(Fault::other, "there is not enough space for " + os::display(folder),
+                "free some with `cudaup remove` and `cudaup gc`, select fewer components, or add --no-static")
+        .because(fmt::format("it needs at least {} and has {} free", human_bytes(needed), human_bytes(free)));
+  }
+}
+
+}  // namespace cudaup

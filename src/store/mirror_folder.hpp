@@ -1,0 +1,20 @@
+#pragma once
+
+#include "fetch/mirrors.hpp"
+#include "resolve/selection.hpp"
+
+namespace cudaup {
+
+struct MirrorReport {
+  std::size_t copied = 0;
+  std::size_t present = 0;
+  std::uint64_t copied_bytes = 0;
+};
+
+// Copies the components' archives into NVIDIA's layout under `folder`. Archives appear verified and by rename, then
+// their manifests, then the listings, so that whoever is being served never finds a name without its file.
+// A manifest holds only what the folder has, and is written from the components, so a lock needs no other source.
+MirrorReport update_mirror(const Path& folder, const std::vector<Selection>& selections, const Mirrors& mirrors,
+                           Reporter& reporter);
+
+}  // namespace cudaup
