@@ -1,0 +1,181 @@
+#include "activate/activation.hpp"
+
+#include <fmt/format.h>
+
+#include "catalog/releases.hpp"
+#include "os/files.hpp"
+
+namespace cudaup {
+namespace {
+
+using enum Change::Kind;
+
+std::string spelled(const Path& path) {
+  return os::display(Path(path).make_preferred());
+}
+
+Strings existing(const Toolkit& toolkit, const Strings& folders) {
+  Strings found;
+  for (const auto& folder : folders) {
+    if (std::error_code unreadable; fs::is_directory(toolkit.root / folder, unreadable)) {
+      found.push_back(spelled(toolkit.root / folder));
+    }
+  }
+  return found;
+}
+
+// An adopted toolkit may lack targets/.
+std::string first_existing(const Toolkit& toolkit, const Strings& folders) {
+  for (const auto& folder : folders) {
+    if (const auto found = existing(toolkit, {folder}); !found.empty()) {
+      return found.front();
+    }
+  }
+  return "";
+}
+
+class Builder {
+ public:
+  Builder(const Toolkit& toolkit, const Plan& plan, const ActivationOptions& options)
+      : toolkit_(toolkit), options_(options), layout_(layout_of(toolkit.platform())) {
+    const auto* target = plan.target.empty() ? nullptr : &platform_named(plan.target);
+    const auto& built_for = target != nullptr ? *target : toolkit.platform();
+    result_ = {spelled(toolkit.root),
+               toolkit.selection.release,
+               &toolkit.platform(),
+               target,
+               plan.code,
+               include_dirs(toolkit, built_for),
+               first_existing(toolkit, {layout_of(built_for).lib, "lib64", "lib"})};
+  }
+
+  Activation build() {
+    add_roots();
+    add_search_paths();
+    add_compiler();
+    add_libraries();
+    if (!result_.code.empty()) {
+      set_to("CUDAARCHS", cmake_list(result_.code));
+      set_to("TORCH_CUDA_ARCH_LIST", pytorch_list(result_.code));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void set_to(const std::string& name, const std::string& value) {
+    result_.changes.push_back(value.empty() ? Change{unset, name, {}} : Change{set, name, {value}});
+  }
+
+  void put_first(const std::string& name, Strings values, Change::Kind kind = prepend) {
+    std::erase(values, "");
+    if (!values.empty()) {
+      result_.changes.push_back({kind, name, std::move(values)});
+    }
+  }
+
+  [[nodiscard]] bool is_windows() const { return toolkit_.platform().is_windows(); }
+
+  void add_roots() {
+    // Every name that some consumer reads, so that none is left pointing at another toolkit.
+    for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"}) {
+      set_to(name, result_.root);
+    }
+    set_to(is_windows() ? versioned_path_variable(result_.release) : "CUDA_LIBRARY_PATH", result_.root);
+  }
+
+  void add_search_paths() {
+    put_first("PATH", existing(toolkit_, layout_.program_dirs));
+    if (is_windows()) {
+      return;
+    }
+    const auto own_libraries = first_existing(toolkit_, {layout_.lib, "lib64", "lib"});
+    put_first("PKG_CONFIG_PATH", {spelled(toolkit_.root / "pkgconfig")});
+    put_first("LIBRARY_PATH", {own_libraries, stubs_dir(toolkit_)});
+    Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
+    if (options_.library_path) {
+      loaded.push_back(own_libraries);
+      for (auto& folder : existing(toolkit_, layout_.library_dirs)) {
+        add_once(loaded, folder);
+      }
+    } else {
+      // The linker makes this the run path of what it links, so programs start without LD_LIBRARY_PATH.
+      put_first("LD_RUN_PATH", {own_libraries});
+    }
+    put_first("LD_LIBRARY_PATH", loaded);
+  }
+
+  void add_compiler() {
+    if (toolkit_.selection.find("cuda_nvcc") == nullptr) {
+      set_to("CUDACXX", "");  // To CMake, a stale one counts for more than CUDAToolkit_ROOT.
+      return;
+    }
+    set_to("CUDACXX", spelled(toolkit_.root / "bin" / (is_windows() ? "nvcc.exe" : "nvcc")));
+    Strings flags;
+    if (options_.compiler) {
+      const auto path = spelled(options_.compiler->path);
+      set_to("CUDAHOSTCXX", path);
+      if (release_facts().has("nvcc_ccbin", result_.release)) {
+        set_to("NVCC_CCBIN", path);
+      } else {
+        flags.push_back(path.find(' ') == std::string::npos ? "-ccbin=" + path : "-ccbin=\"" + path + "\"");
+      }
+    }
+    if (options_.allow_unsupported_compiler) {
+      flags.emplace_back("-allow-unsupported-compiler");
+      flags.emplace_back(is_windows() ? "-D_ALLOW_COMPILER_AND_STL_VERSION_MISMATCH" : "");
+    }
+    put_first("NVCC_PREPEND_FLAGS", flags, prepend_flag);
+  }
+
+  void add_libraries() {
+    for (const auto& component : toolkit_.selection.components) {
+      if (component.manifest.product != toolkit_product && component.platform == toolkit_.selection.platform) {
+        const auto* library = library_named(component.manifest.product);
+        for (const auto& name : library != nullptr ? library->variables : Strings{}) {
+          if (result_.value(name).empty()) {
+            set_to(name, result_.root);
+          }
+        }
+      }
+    }
+  }
+
+  const Toolkit& toolkit_;
+  const ActivationOptions& options_;
+  const Layout& layout_;
+  Activation result_{};
+};
+
+}  // namespace
+
+std::string Activation::value(const std::string& name) const {
+  const auto* change = find_first(changes, [&](const Change& one) { return one.name == name; });
+  return change != nullptr ? join(change->values, " ") : "";
+}
+
+Activation activate(const Toolkit& toolkit, const Plan& plan, const ActivationOptions& options) {
+  const auto root = os::display(toolkit.root);
+  if (contains(root, os::list_separator()) || printable(root) != root) {
+    throw Error(
+        Fault::input,
+        fmt::format("{} cannot go on PATH, as it holds '{}' or a control character", quote(root), os::list_separator()),
+        "move the toolkit, or choose another CUDAUP_HOME");
+  }
+  return Builder(toolkit, plan, options).build();
+}
+
+Strings include_dirs(const Toolkit& toolkit, const Platform& platform) {
+  const auto& include = layout_of(platform).include;
+  auto folders = existing(toolkit, {include, include + "/cccl"});
+  return folders.empty() ? existing(toolkit, {"include", "include/cccl"}) : folders;
+}
+
+std::string stubs_dir(const Toolkit& toolkit) {
+  return first_existing(toolkit, {layout_of(toolkit.platform()).lib + "/stubs", "lib64/stubs"});
+}
+
+std::string versioned_path_variable(const Version& release) {
+  return fmt::format("CUDA_PATH_V{}_{}", release[0], release[1]);
+}
+
+}  // namespace cudaup

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "cli/session.hpp"
+#include "project/lock.hpp"
+#include "project/project.hpp"
+
+namespace cudaup {
+
+// A request, gathered word by word from flags, CUDAUP_CUDA, the project and the default.
+struct Asked {
+  // Whether any word narrows the choice of release.
+  [[nodiscard]] bool has_wishes() const;
+
+  Words words;
+  Words flags;      // those of them from the command line
+  std::string why;  // where `cuda` came from
+  std::optional<Project> project;
+  std::optional<Lock> lock;
+  bool is_local = false;
+  std::string toolkit_name;  // where SPEC is the name of one toolkit, such as 12.8.1-adopted
+  Request request;           // with the words about this machine filled in
+};
+
+struct Sources {
+  bool project = true;  // also CUDAUP_CUDA
+  bool default_toolkit = true;
+};
+
+Words words_from_flags(const Arguments& arguments);
+Asked gather(Session& session, Sources sources = {});
+// From these words alone.
+Asked asked_with(Session& session, Words words);
+
+// For a request with no wishes at all: what this machine's driver, GPUs and compilers support.
+Request request_for_this_machine(Session& session, const Asked& asked);
+
+}  // namespace cudaup

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include "cli/plan_report.hpp"
+#include "cli/toolkits.hpp"
+#include "os/files.hpp"
+#include "store/bundle_writer.hpp"
+
+namespace cudaup {
+namespace {
+
+// A release's tree may have gained more than was asked for; a bundle holds the request and nothing else.
+Match toolkit_to_pack(Session& session, const Path& scratch) {
+  const bool is_standalone = session.prefix().has_value();
+  const auto asked = gather(session, {.project = !is_standalone, .default_toolkit = !is_standalone});
+  const bool names_content = any(Strings{"components", "no-static", "runtime-only"},
+                                 [&](const auto& word) { return asked.words.contains(word); });
+  auto found = names_content && !is_standalone ? std::nullopt : find_toolkit(session, asked, Purpose::look);
+  auto match = found           ? std::move(*found)
+               : is_standalone ? require_toolkit(session, asked, Purpose::look)
+                               : ensure_toolkit(session, asked, Purpose::install);
+  if (match.toolkit.is_adopted) {
+    throw Error(Fault::input, "cudaup bundles only toolkits that it installed", "name a version to install");
+  }
+  if (names_content && !is_standalone && match.plan.selection.key() != match.toolkit.selection.key()) {
+    match.toolkit = session.installer().install(match.plan.selection, {.prefix = scratch});
+  }
+  match.plan.selection = match.toolkit.selection;
+  return match;
+}
+
+int run_bundle(Session& session) {
+  const auto name = session.arguments.value("output");
+  if (!name) {
+    throw Error(Fault::input, "bundle needs the name of the file to write", "add -o cuda.tar.zst");
+  }
+  const auto output = user_path(*name);
+  const os::Discarded scratch(os::temporary_beside(output));
+  const auto match = toolkit_to_pack(session, scratch.path());
+  os::catch_interrupts();
+  const auto digest =
+      in_context("cannot write " + os::display(output), [&] { return write_bundle(match.toolkit, output); });
+  const auto size = fs::file_size(output);
+  session.console.info(fmt::format("packed CUDA {} into {}: {}", match.toolkit.selection.release.text(),
+                                   human_bytes(size), component_names(match.toolkit.selection)));
+  Json json = plan_json(session, match.plan);
+  json.update({{"file", os::display(output)}, {"sha256", digest.hex()}, {"size", size}});
+  session.report(json, fmt::format("{}  {}\n", digest.hex(), *name));
+  return 0;
+}
+
+}  // namespace
+
+Command bundle_command() {
+  return {"bundle",
+          "pack a toolkit into one tar.zst that restores fast",
+          spec_operand(),
+          request_options({{"output", "FILE", "the file to write", 'o'},
+                           {"prefix", "DIR", "pack the standalone tree there"},
+                           {"locked", "", "fail unless cudaup.lock fits"}}),
+          run_bundle,
+          "12.9 -c compiler,cublas -o cuda.tar.zst"};
+}
+
+}  // namespace cudaup

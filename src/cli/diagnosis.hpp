@@ -1,0 +1,29 @@
+#pragma once
+
+#include "activate/activation.hpp"
+#include "host/driver.hpp"
+
+// What `doctor` looks for.
+namespace cudaup {
+
+struct Finding {
+  bool is_problem;  // else only a note
+  std::string text;
+  std::string fix;
+};
+using Findings = std::vector<Finding>;
+
+// In the environment as it is: other nvccs, variables that disagree, and libraries on the loader's path.
+// `activate` is the command that activates the toolkit.
+Findings check_environment(const Activation& activation, const os::Environment& environment,
+                           const std::string& activate);
+Findings check_driver_fit(const Driver& driver, const Activation& activation);
+
+struct KernelTest {
+  std::string outcome;
+  Findings findings;
+};
+// Compiles and links a kernel with the toolkit, and runs it where there is a GPU that the toolkit supports.
+KernelTest test_kernel(const Activation& activation, const Driver& driver, const os::Environment& environment);
+
+}  // namespace cudaup

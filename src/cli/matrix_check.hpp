@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/session.hpp"
+
+namespace cudaup {
+
+struct MatrixJob {
+  Json columns;         // with `release`, where there is one
+  std::string request;  // as arguments
+  std::size_t line;
+  std::optional<Error> problem;
+};
+
+// Expands the matrix in the file and resolves each row. `common` are the words for rows that lack them.
+// A row that cannot be met has a problem; one that cannot be understood is an error.
+std::vector<MatrixJob> check_matrix(Session& session, const Path& file, const std::string& at, const Strings& mappings,
+                                    const Words& common);
+
+// {"include": [...]}, of the rows without a problem.
+Json include_json(const std::vector<MatrixJob>& jobs);
+// For a matrix that cannot go ahead: with `prune` one that has no row left, else one that has any problem.
+std::optional<Error> matrix_failure(const std::vector<MatrixJob>& jobs, bool prune);
+
+}  // namespace cudaup

@@ -1,0 +1,112 @@
+#include "cli/plan_report.hpp"
+
+#include <fmt/format.h>
+
+#include "activate/activation.hpp"
+#include "os/files.hpp"
+
+namespace cudaup {
+namespace {
+
+std::string where_it_runs(const Target& target) {
+  const auto direct = target.runs_on(false);
+  auto by_jit = target.runs_on(true);
+  std::erase_if(by_jit, [&](int number) { return contains(direct, number); });
+  Strings ways;
+  if (!direct.empty()) {
+    ways.push_back(fmt::format("{} ({})", join(map_to(direct, dotted), ", "), target.architecture->generation));
+  }
+  if (!by_jit.empty()) {
+    const bool has_no_end = target.architecture->suffix == 0;
+    ways.push_back("by JIT " +
+                   (has_no_end ? "from " + dotted(by_jit.front()) + " up" : join(map_to(by_jit, dotted), ", ")));
+  }
+  return "runs on " + join(ways, ", and ");
+}
+
+Json code_json(const Target& target) {
+  return {{"name", "sm_" + target.architecture->name},
+          {"cubin", target.cubin},
+          {"ptx", target.ptx},
+          {"runs_on", map_to(target.runs_on(false), dotted)},
+          {"runs_by_jit_on", map_to(target.runs_on(true), dotted)}};
+}
+
+}  // namespace
+
+Json plan_json(Session& session, const Plan& plan) {
+  const auto& selection = plan.selection;
+  const auto component_json = [&](const Component& component) {
+    const auto& archive = component.archive;
+    const auto if_known = [&](const Json& value) { return archive.path.empty() ? Json() : value; };
+    return Json{{"name", component.name},
+                {"version", component.version.empty() ? Json() : Json(component.version)},
+                {"platform", component.platform},
+                {"url", if_known(session.mirrors().origins.front().locate(archive.path))},
+                {"sha256", if_known(archive.sha256.hex())},
+                {"size", if_known(archive.expected_size())}};
+  };
+  Json json{{"release", selection.release.text()},
+            {"platform", selection.platform},
+            {"download_bytes", selection.download_size()},
+            {"warnings", plan.warnings},
+            {"components", map_to(selection.components, component_json)},
+            {"architectures", map_to(plan.code, code_json)},
+            {"cudaarchs", cmake_list(plan.code)}};
+  if (!plan.target.empty()) {
+    json["target"] = plan.target;
+  }
+  if (plan.driver) {
+    json["driver_support"] = support_name(*plan.driver);
+  }
+  return json;
+}
+
+Json match_json(Session& session, const Match& match) {
+  Json json = plan_json(session, match.plan);
+  json["prefix"] = os::display(match.toolkit.root);
+  json["include_dirs"] = include_dirs(match.toolkit, match.toolkit.platform());
+  return json;
+}
+
+std::string plan_text(const Plan& plan) {
+  const auto& selection = plan.selection;
+  auto text = fmt::format("CUDA {} for {}{}\n", selection.release.text(), selection.platform,
+                          plan.target.empty() ? "" : ", and " + plan.target);
+  std::vector<Strings> rows;
+  for (const auto& component : selection.components) {
+    const auto size = component.archive.size == 0 ? "" : fmt::format("{:>7}", human_bytes(component.archive.size));
+    rows.push_back(
+        {component.name, component.version, size, component.platform == selection.platform ? "" : component.platform});
+  }
+  text += table(rows, "  ");
+  if (plan.is_complete() && selection.download_size() > 0) {
+    const bool is_installer = any(selection.components, [](const Component& c) { return c.archive.is_installer(); });
+    text += fmt::format("download: {}{}{}\n", is_installer ? "about " : "", human_bytes(selection.download_size()),
+                        is_installer ? ", as this release comes only as one installer" : "");
+  }
+  rows = map_to(plan.code, [](const Target& target) {
+    return Strings{"sm_" + target.architecture->name,
+                   target.cubin && target.ptx ? "cubin + PTX"
+                   : target.cubin             ? "cubin"
+                                              : "PTX",
+                   where_it_runs(target)};
+  });
+  text += rows.empty() ? "" : "code:\n" + table(rows, "  ");
+  if (plan.driver) {
+    text += fmt::format("driver: {} {}\n", support_name(*plan.driver),
+                        plan.driver == DriverSupport::full ? "support" : "compatibility");
+  }
+  return text;
+}
+
+std::string component_names(const Selection& selection) {
+  Strings names;
+  for (const auto& component : selection.components) {
+    const auto& manifest = component.manifest;
+    add_once(names, short_name(component.name) + (manifest.product == toolkit_product ? "" : "@" + manifest.label));
+  }
+  return join(names, " ");
+}
+
+}  // namespace cudaup

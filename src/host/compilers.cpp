@@ -1,0 +1,210 @@
+#include "host/compilers.hpp"
+
+#include <fmt/format.h>
+
+#include "catalog/compilers.hpp"
+#include "host/machine.hpp"
+#include "host/visual_studio.hpp"
+#include "os/files.hpp"
+#include "os/machine.hpp"
+#include "resolve/checks.hpp"
+
+namespace cudaup {
+namespace {
+
+// From the macros that it predefines, which wrappers and renamed programs cannot get wrong. Empty for anything else.
+std::string identify(const Path& path, const os::Environment& environment) {
+  constexpr int seconds = 20;
+  const auto [exit_code, output] = os::capture({path.string(), "-x", "c++", "-dM", "-E", "-"}, environment, seconds);
+  const auto macro = [text = std::string_view(output)](const std::string& name) {
+    const auto at = text.find("#define " + name + " ");
+    return at == std::string_view::npos ? "" : split(text.substr(at, name.size() + 16), " \r\n").at(2);
+  };
+  if (const auto major = macro("__clang_major__"); exit_code == 0 && !major.empty()) {
+    return fmt::format("clang-{}.{}.{}", major, macro("__clang_minor__"), macro("__clang_patchlevel__"));
+  }
+  if (const auto major = macro("__GNUC__"); exit_code == 0 && !major.empty()) {
+    return fmt::format("gcc-{}.{}.{}", major, macro("__GNUC_MINOR__"), macro("__GNUC_PATCHLEVEL__"));
+  }
+  return "";
+}
+
+// cl.exe stands in VC/Tools/MSVC/<toolset>/bin/Host*/*/.
+std::optional<HostCompiler> msvc_at(const Path& path) {
+  const auto toolset =
+      Version::try_parse(path.parent_path().parent_path().parent_path().parent_path().filename().string());
+  if (!toolset || (*toolset)[0] != 14) {
+    return std::nullopt;
+  }
+  return HostCompiler{Compiler::parse("msvc-" + toolset->series()), path};
+}
+
+std::string install_advice(const Request& request, const Version& release, const Platform& platform,
+                           const std::string& prefix) {
+  const auto& supported = compiler_facts().hosts_at(release).supported;
+  if (platform.is_windows()) {
+    return fmt::format("add an MSVC toolset {} in the Visual Studio Installer", supported.at("msvc").text());
+  }
+  constexpr int newest_conceivable = 40;
+  for (int major = newest_conceivable; major > 0; --major) {
+    if (!check_compiler({"gcc", Version::parse(std::to_string(major))}, request, release, platform).refused()) {
+      return fmt::format("install g++ {0}, for example with `apt-get install g++-{0}{1}`", major,
+                         prefix.empty() ? "" : "-" + platform.triple);
+    }
+  }
+  return "choose a newer CUDA";
+}
+
+}  // namespace
+
+CompilerFinder::CompilerFinder(os::Environment environment, std::optional<Path> cache_file)
+    : environment_(std::move(environment)), cache_file_(std::move(cache_file)) {}
+
+Json& CompilerFinder::cache() {
+  if (!cache_) {
+    std::error_code unreadable;
+    const auto text = cache_file_ && fs::exists(*cache_file_, unreadable) ? os::read_file(*cache_file_) : std::nullopt;
+    const Json read = Json::parse(text.value_or(""), nullptr, false);
+    cache_ = read.is_object() ? read : Json::object();
+  }
+  return *cache_;
+}
+
+void CompilerFinder::save_cache() const {
+  try {
+    if (has_news_ && cache_file_ && cache_) {
+      os::replace_file(*cache_file_, pretty(*cache_), os::Durability::cache);
+    }
+  } catch (const Error&) {
+    // A read-only home only costs a probe next time.
+  }
+}
+
+std::optional<HostCompiler> CompilerFinder::probe(const Path& path) {
+  std::error_code absent;
+  const auto real = fs::canonical(path, absent);
+  const auto status = absent ? std::nullopt : os::status(real);
+  if (!status) {
+    return std::nullopt;
+  }
+  if (lower(path.filename().string()) == "cl.exe") {
+    return msvc_at(path);
+  }
+  const auto stamp = fmt::format("{} {} {}", real.string(), status->size, status->modified);
+  auto& known = cache()[path.string()];
+  if (member(known, "stamp") != stamp || !member(known, "is").is_string()) {
+    known = {{"stamp", stamp}, {"is", identify(path, environment_)}};
+    has_news_ = true;
+  }
+  const auto name = known.at("is").get<std::string>();
+  return name.empty() ? std::nullopt : std::optional(HostCompiler{Compiler::parse(name), path});
+}
+
+bool CompilerFinder::is_overridden() const {
+  return !value_of(environment_, "CUDAHOSTCXX").empty();
+}
+
+std::vector<HostCompiler> CompilerFinder::visual_studios() {
+  const std::string host = os::processor_name() == "aarch64" ? "arm64" : "x64";
+  std::vector<HostCompiler> found;
+  for (const auto& instance : visual_studio_instances(environment_)) {
+    for (const auto& toolset : msvc_toolsets(instance)) {
+      if (auto cl =
+              probe(instance / "VC" / "Tools" / "MSVC" / toolset.text() / "bin" / ("Host" + host) / host / "cl.exe")) {
+        found.push_back(std::move(*cl));
+      }
+    }
+  }
+  std::stable_sort(found.begin(), found.end(), [](const auto& a, const auto& b) { return a.version > b.version; });
+  return found;
+}
+
+std::optional<HostCompiler> CompilerFinder::standard(const std::string& prefix) {
+  const bool is_windows = os::system_name() == "windows";
+  const auto chosen = prefix.empty() ? value_of(environment_, "CUDAHOSTCXX") : "";
+  const auto name = !chosen.empty() ? chosen : is_windows ? "cl" : prefix + "g++";
+  if (const auto path = is_path(name) ? Path(name) : os::find_program(name, value_of(environment_, "PATH"))) {
+    return probe(*path);
+  }
+  const auto others = is_windows ? visual_studios() : std::vector<HostCompiler>{};
+  return others.empty() ? std::nullopt : std::optional(others.front());
+}
+
+std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix) {
+  std::vector<HostCompiler> found;
+  const auto add = [&](const std::optional<HostCompiler>& compiler) {
+    if (compiler && !any(found, [&](const HostCompiler& known) { return known.word() == compiler->word(); })) {
+      found.push_back(*compiler);
+    }
+  };
+  add(standard(prefix));
+  const auto after_standard = static_cast<std::ptrdiff_t>(found.size());
+  if (os::system_name() == "windows") {
+    const auto toolsets = visual_studios();
+    std::for_each(toolsets.begin(), toolsets.end(), add);
+    return found;
+  }
+  auto folders = split_exactly(value_of(environment_, "PATH"), os::list_separator());
+  for (const auto& toolset : os::list_folder("/opt/rh")) {
+    folders.push_back("/opt/rh/" + toolset + "/root/usr/bin");
+  }
+  for (const Path folder : folders) {
+    std::error_code unreadable;
+    for (const auto& entry :
+         folder.is_absolute() ? fs::directory_iterator(folder, unreadable) : fs::directory_iterator()) {
+      const auto file = entry.path().filename().string();
+      if (std::string_view name = file; take_prefix(name, prefix) &&
+                                        (take_prefix(name, "g++") || take_prefix(name, "clang++")) &&
+                                        (name.empty() || (take_prefix(name, "-") && Version::try_parse(name)))) {
+        add(probe(entry.path()));
+      }
+    }
+  }
+  std::stable_sort(found.begin() + after_standard, found.end(), [](const auto& a, const auto& b) {
+    return std::pair(a.family == "gcc", a.version) > std::pair(b.family == "gcc", b.version);
+  });
+  return found;
+}
+
+CompilerChoice choose_compiler(CompilerFinder& finder, const Words& asked, const Request& request,
+                               const Version& release, const Platform& platform, bool is_cross) {
+  const auto prefix = is_cross ? platform.triple + "-" : "";
+  const auto word = value_of(asked, "host-compiler");
+  if (is_path(word)) {
+    return {finder.probe(os::absolute(word))};
+  }
+  const bool is_named = !word.empty() && lower(word) != "auto";
+  auto judged = request;
+  if (const auto glibc = is_cross || judged.glibc ? std::nullopt : os::glibc_version()) {
+    judged.glibc = Version::try_parse(*glibc);
+  }
+  const auto will_do = [&](const HostCompiler& compiler) {
+    if (is_named) {
+      const auto& named = request.compilers.front();
+      return compiler.family == named.family && std::is_eq(compiler.version.compare_to_prefix(named.version));
+    }
+    return !check_compiler(compiler, judged, release, platform).refused();
+  };
+  const auto standard = finder.standard(prefix);
+  if (standard && will_do(*standard)) {
+    // nvcc does not read CUDAHOSTCXX, so a compiler that only that names has to be passed on.
+    return {is_named || is_cross || finder.is_overridden() ? standard : std::nullopt};
+  }
+  const auto all = finder.all(prefix);
+  if (const auto* other = find_first(all, will_do)) {
+    return {*other};
+  }
+  if (is_named) {
+    return {std::nullopt,
+            fmt::format("{} is not on PATH, so nvcc will use the default compiler; install it, or give its "
+                        "path with --host-compiler",
+                        request.compilers.front().title())};
+  }
+  const auto what =
+      standard
+          ? fmt::format("CUDA {} does not work with this machine's {}", release.text(), standard->title())
+          : fmt::format("nvcc needs a C++ compiler{}, and none was found", is_cross ? " for " + platform.name : "");
+  return {std::nullopt, what + "; " + install_advice(judged, release, platform, prefix)};
+}
+
+}  // namespace cudaup

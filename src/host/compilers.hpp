@@ -1,0 +1,48 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "os/process.hpp"
+#include "resolve/request.hpp"
+
+namespace cudaup {
+
+struct HostCompiler : Compiler {
+  Path path;
+};
+
+// The C++ compilers of this machine. One is started only if it has changed since the cache was saved.
+class CompilerFinder {
+ public:
+  // `environment` is the user's own, without any toolkit's.
+  CompilerFinder(os::Environment environment, std::optional<Path> cache_file);
+
+  // Empty where the program is not a compiler that nvcc can use.
+  std::optional<HostCompiler> probe(const Path& path);
+  // The one that builds would use by themselves. `prefix` is a cross compiler's, such as "aarch64-linux-gnu-".
+  std::optional<HostCompiler> standard(const std::string& prefix = {});
+  // That one first, then the others from the newest down.
+  std::vector<HostCompiler> all(const std::string& prefix = {});
+  // Whether the user's CUDAHOSTCXX is what `standard` goes by.
+  [[nodiscard]] bool is_overridden() const;
+  void save_cache() const;
+
+ private:
+  Json& cache();
+  std::vector<HostCompiler> visual_studios();
+
+  os::Environment environment_;
+  std::optional<Path> cache_file_;
+  std::optional<Json> cache_;
+  bool has_news_ = false;
+};
+
+struct CompilerChoice {
+  std::optional<HostCompiler> compiler;  // empty where the standard one is left to do the job
+  std::string problem;                   // why no compiler will do, and which to install
+};
+
+// The host compiler for a toolkit: the one that was asked for, or else a supported one where the standard one is not.
+CompilerChoice choose_compiler(CompilerFinder& finder, const Words& asked, const Request& request,
+                               const Version& release, const Platform& platform, bool is_cross);
+
+}  // namespace cudaup

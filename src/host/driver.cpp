@@ -1,0 +1,179 @@
+#include "host/driver.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/json.hpp"
+#include "catalog/architectures.hpp"
+#include "catalog/releases.hpp"
+#include "host/machine.hpp"
+#include "os/files.hpp"
+#include "os/machine.hpp"
+#include "resolve/checks.hpp"
+
+namespace cudaup {
+namespace {
+
+constexpr std::string_view marker = "\ncudaup-driver ";
+
+bool is_windows() {
+  return os::system_name() == "windows";
+}
+
+// Both APIs return zero for success. A function that is missing counts as a failure.
+template <class... Arguments>
+int call(const os::Library& library, const char* name, Arguments... arguments) {
+  auto* function = reinterpret_cast<int (*)(Arguments...)>(library.symbol(name));
+  return function != nullptr ? function(arguments...) : -1;
+}
+
+// By name first. A stub that shadows it there fails to start, and then the driver's usual folders are tried.
+Strings places_of(const std::string& on_linux, const std::string& on_windows) {
+  if (is_windows()) {
+    return {on_windows, os::variable("ProgramW6432").value_or("C:") + "\\NVIDIA Corporation\\NVSMI\\" + on_windows};
+  }
+  return map_to(Strings{"", "/usr/lib/wsl/lib/", "/usr/lib64/", "/usr/lib64/nvidia/",
+                        "/usr/lib/" + os::processor_name() + "-linux-gnu/"},
+                [&](const std::string& folder) { return folder + on_linux; });
+}
+
+bool ask_nvml(const os::Library& nvml, Json& answer) {
+  constexpr int library_and_module_differ = 18;
+  std::array<char, 96> text{};
+  const auto room = static_cast<unsigned>(text.size() - 1);
+  const int status = call(nvml, "nvmlInit_v2");
+  if (status == library_and_module_differ) {
+    answer["trouble"] = "the driver's library and its kernel module differ, as after an upgrade without a reboot";
+  }
+  if (status != 0 || call(nvml, "nvmlSystemGetDriverVersion", text.data(), room) != 0) {
+    return false;
+  }
+  answer["version"] = text.data();
+  unsigned count = 0;
+  call(nvml, "nvmlDeviceGetCount_v2", &count);
+  for (unsigned i = 0; i < count; ++i) {
+    void* device = nullptr;
+    int major = 0;
+    int minor = 0;
+    if (call(nvml, "nvmlDeviceGetHandleByIndex_v2", i, &device) == 0 &&
+        call(nvml, "nvmlDeviceGetCudaComputeCapability", device, &major, &minor) == 0) {
+      const bool is_named = call(nvml, "nvmlDeviceGetName", device, text.data(), room) == 0;
+      answer["gpus"].push_back({{"name", is_named ? text.data() : "GPU"}, {"capability", major * 10 + minor}});
+    }
+  }
+  call(nvml, "nvmlShutdown");
+  return true;
+}
+
+// libcuda tells only the newest CUDA that it runs, and a compatibility library tells its own. The kernel module knows.
+std::string driver_version_for(int cuda) {
+  for (const auto& word : split(os::read_file("/sys/module/nvidia/version").value_or(""), "\n")) {
+    if (Version::try_parse(word)) {
+      return word;
+    }
+  }
+  const auto series = VersionRange::parse(fmt::format("{}.{}", cuda / 1000, cuda % 1000 / 10));
+  const auto* first = find_first(release_facts().releases, [&](const auto& row) { return series.holds(row.since); });
+  const auto& row = first != nullptr ? *first : release_facts().at(series.anchor());
+  return series.anchor() < release_facts().releases.front().since && first == nullptr
+             ? "440"
+             : std::to_string(row.driver.on(is_windows())[0]);
+}
+
+bool ask_libcuda(const os::Library& cuda, Json& answer) {
+  constexpr int major_attribute = 75;
+  constexpr int minor_attribute = 76;
+  int version = 0;
+  int count = 0;
+  // A compatibility library gives a version even with no driver under it; only cuInit fails.
+  if (call(cuda, "cuInit", 0U) != 0 || call(cuda, "cuDriverGetVersion", &version) != 0) {
+    return false;
+  }
+  answer["version"] = driver_version_for(version);
+  call(cuda, "cuDeviceGetCount", &count);
+  for (int i = 0; i < count; ++i) {
+    std::array<char, 96> name{};
+    int device = 0;
+    int major = 0;
+    int minor = 0;
+    if (call(cuda, "cuDeviceGet", &device, i) == 0 &&
+        call(cuda, "cuDeviceGetAttribute", &major, major_attribute, device) == 0 &&
+        call(cuda, "cuDeviceGetAttribute", &minor, minor_attribute, device) == 0) {
+      call(cuda, "cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), device);
+      answer["gpus"].push_back({{"name", name.data()}, {"capability", major * 10 + minor}});
+    }
+  }
+  return true;
+}
+
+Driver run_probe() {
+  auto environment = os::environment();
+  environment.erase("CUDA_VISIBLE_DEVICES");  // What to build for does not depend on what one job may see.
+  auto folders = split_exactly(value_of(environment, "LD_LIBRARY_PATH"), ':');
+  std::erase_if(folders, [](const std::string& folder) {
+    return any(split(folder, "/"),
+               [](const std::string& part) { return part == "stubs" || part.starts_with("compat"); });
+  });
+  environment["LD_LIBRARY_PATH"] = join(folders, ":");
+  constexpr int seconds = 30;
+  const auto [exit_code, output] = os::capture({os::own_program().string(), probe_command}, environment, seconds);
+  const auto at = output.rfind(marker);
+  if (exit_code != 0 || at == std::string::npos) {
+    return {.trouble = "the driver's library crashed or did not answer"};
+  }
+  const auto line = std::string_view(output).substr(at + marker.size());
+  const Json answer = parse_json(line.substr(0, line.find('\n')));
+  Driver driver{.version = Version::try_parse(answer.value("version", "")), .trouble = answer.value("trouble", "")};
+  for (const auto& gpu : member(answer, "gpus")) {
+    driver.gpus.push_back({gpu.at("name"), gpu.at("capability")});
+  }
+  return driver;
+}
+
+}  // namespace
+
+const Driver& probe_driver() {
+  static const Driver driver = run_probe();
+  return driver;
+}
+
+std::string ask_driver() {
+  Json answer = Json::object();
+  const auto ask = [&](const Strings& places, bool (*question)(const os::Library&, Json&)) {
+    return any(places, [&](const std::string& place) {
+      const auto library = os::Library::load(place);
+      return library && question(*library, answer);
+    });
+  };
+  if (!ask(places_of("libnvidia-ml.so.1", "nvml.dll"), ask_nvml)) {
+    ask(places_of("libcuda.so.1", "nvcuda.dll"), ask_libcuda);
+  }
+  return std::string(marker) + compact(answer) + "\n";
+}
+
+std::string objection_to_compat(const Version& compat, const Version& release, const Driver& host) {
+  if (!host.version) {
+    return "this machine has no driver for it to work over";
+  }
+  // A Jetson's package is numbered like CUDA and not like a driver.
+  const auto& own = compat[0] > 100 ? compat : release_facts().at(release).driver.on_linux;
+  if (own[0] <= (*host.version)[0]) {
+    return fmt::format("driver {} is as new", host.version->text());
+  }
+  if (driver_support(*host.version, release, false) == DriverSupport::none) {
+    return fmt::format("it does not support driver {}", host.version->text());
+  }
+  for (const auto& gpu : host.gpus) {
+    const auto* architecture = architecture_facts().find(gpu.capability);
+    const bool is_dropped =
+        architecture != nullptr && architecture->last_driver != 0 && own[0] > architecture->last_driver;
+    const auto is_named = [&](const std::string& glob) { return matches_glob(lower(gpu.name), glob); };
+    if (is_dropped || any(driver_facts().gpus_without_forward, is_named)) {
+      return "it does not support the " + gpu.name;
+    }
+  }
+  return "";
+}
+
+}  // namespace cudaup

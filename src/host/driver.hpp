@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "base/text.hpp"
+#include "base/version.hpp"
+
+namespace cudaup {
+
+struct Gpu {
+  std::string name;
+  int capability;  // 86 for 8.6
+};
+
+struct Driver {
+  std::optional<Version> version;  // empty where no driver works
+  std::vector<Gpu> gpus;
+  std::string trouble;  // why a driver that is installed does not work
+};
+
+// Asks NVML, then libcuda. That happens in a child process, since those libraries can print, hang or crash.
+const Driver& probe_driver();
+
+// The child's side: the hidden command, and the line that it prints.
+inline const std::string probe_command = "probe-driver";
+std::string ask_driver();
+
+// Why this forward-compatibility driver should not be used over the host's; empty where it should.
+std::string objection_to_compat(const Version& compat, const Version& release, const Driver& host);
+
+}  // namespace cudaup

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/text.hpp"
+#include "os/process.hpp"
+
+namespace cudaup {
+
+// This machine's platform or Jetson board, by the name that a request takes.
+const std::string& native_platform();
+// Whether programs for this platform run here.
+bool runs_here(const std::string& platform);
+
+// Folders that may hold a toolkit which something else installed, the one that the system would use first.
+std::vector<Path> usual_toolkit_places(const os::Environment& environment);
+
+// Empty where the variable is unset.
+std::string value_of(const os::Environment& environment, const std::string& name);
+
+}  // namespace cudaup

@@ -1,0 +1,86 @@
+#include "host/visual_studio.hpp"
+
+#include "base/json.hpp"
+#include "host/machine.hpp"
+#include "os/files.hpp"
+
+namespace cudaup {
+namespace {
+
+Strings read_record(const Path& record) {
+  return split(os::read_file(record).value_or(""), "\n");
+}
+
+}  // namespace
+
+std::vector<Path> visual_studio_instances(const os::Environment& environment) {
+  const auto installer = Path(value_of(environment, "PROGRAMFILES(X86)")) / "Microsoft Visual Studio" / "Installer";
+  const auto vswhere =
+      os::find_program("vswhere", installer.string() + os::list_separator() + value_of(environment, "PATH"));
+  if (!vswhere) {
+    return {};
+  }
+  constexpr int seconds = 30;
+  const auto [exit_code, output] =
+      os::capture({vswhere->string(), "-products", "*", "-prerelease", "-utf8", "-property", "installationPath"},
+                  environment, seconds);
+  return map_to(split(exit_code == 0 ? output : "", "\r\n"), [](const std::string& line) { return Path(line); });
+}
+
+std::vector<Version> msvc_toolsets(const Path& instance) {
+  std::vector<Version> toolsets;
+  for (const auto& name : os::list_folder(instance / "VC" / "Tools" / "MSVC")) {
+    if (auto version = Version::try_parse(name)) {
+      toolsets.push_back(std::move(*version));
+    }
+  }
+  return toolsets;
+}
+
+Strings register_with_visual_studio(const Path& toolkit, const Path& record, const os::Environment& environment) {
+  const auto source = toolkit / "extras" / "visual_studio_integration" / "MSBuildExtensions";
+  const auto names = os::list_folder(source);
+  if (names.empty()) {
+    throw Error(Fault::input, "this toolkit has no MSBuild files", "install the Windows toolkit with -c compiler");
+  }
+  Strings folders;
+  auto copies = read_record(record);
+  for (const auto& instance : visual_studio_instances(environment)) {
+    const auto platforms = instance / "MSBuild" / "Microsoft" / "VC";
+    for (const auto& version : os::list_folder(platforms)) {
+      const auto folder = platforms / version / "BuildCustomizations";
+      if (!fs::is_directory(folder)) {
+        continue;
+      }
+      for (const auto& name : names) {
+        if (!fs::exists(folder / name) && fs::is_regular_file(source / name)) {
+          add_once(copies, os::display(folder / name));
+          os::replace_file(record, join(copies, "\n"));
+          try {
+            os::replace_file(folder / name, os::read_file(source / name).value_or(""));
+          } catch (Error& error) {
+            error.hint = "writing into Visual Studio needs an administrator; CMake's -T cuda=<folder> does not";
+            throw;
+          }
+        }
+      }
+      folders.push_back(os::display(folder));
+    }
+  }
+  if (folders.empty()) {
+    throw Error(Fault::other, "vswhere reports no Visual Studio with C++ tools",
+                "install its C++ workload, or the Build Tools");
+  }
+  return folders;
+}
+
+void unregister_from_visual_studio(const Path& record) {
+  for (const Path copy : read_record(record)) {
+    if (copy.parent_path().filename() == "BuildCustomizations") {
+      os::remove_file(copy);
+    }
+  }
+  os::remove_all(record);
+}
+
+}  // namespace cudaup

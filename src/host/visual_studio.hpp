@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/version.hpp"
+#include "os/process.hpp"
+
+namespace cudaup {
+
+// Every instance that vswhere reports, Build Tools and previews included.
+std::vector<Path> visual_studio_instances(const os::Environment& environment);
+// The toolsets of one instance, such as 14.44.35207.
+std::vector<Version> msvc_toolsets(const Path& instance);
+
+// Copies a toolkit's MSBuild files into every instance, and gives the folders. Each copy is first noted in the file
+// `record`. A file that is already there, from NVIDIA's installer, stays and is not noted.
+Strings register_with_visual_studio(const Path& toolkit, const Path& record, const os::Environment& environment);
+// Deletes the copies that the record names, and the record.
+void unregister_from_visual_studio(const Path& record);
+
+}  // namespace cudaup
