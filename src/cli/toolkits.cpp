@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/switching.hpp"
+#include "base/parallel.hpp"
 #include "catalog/releases.hpp"
 #include "host/driver.hpp"
 #include "host/machine.hpp"
@@ -209,8 +210,13 @@ Match ensure_toolkit(Session& session, const Asked& asked, Purpose purpose) {
   }
   Destination destination;
   auto plan = plan_install(session, asked, destination);
+  // Probed meanwhile, so that `env` and `run`, which write nothing, need not start a compiler.
+  ThreadGroup probing(Cancel::root());
+  if (!session.prefix() && plan.selection.find("cuda_nvcc") != nullptr) {
+    probing.start([&finder = session.compilers()] { finder.standard(); });
+  }
   auto installed = install_plan(session, asked, std::move(plan), destination);
-  // Probed now, so that `env` and `run`, which write nothing, need not start a compiler.
+  probing.finish();
   if (!session.prefix()) {
     compiler_for(session, asked, installed);
     session.compilers().save_cache();

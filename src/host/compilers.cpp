@@ -70,9 +70,9 @@ Json& CompilerFinder::cache() {
   return *cache_;
 }
 
-void CompilerFinder::save_cache() const {
+void CompilerFinder::save_cache() {
   try {
-    if (has_news_ && cache_file_ && cache_) {
+    if (std::exchange(has_news_, false) && cache_file_ && cache_) {
       os::replace_file(*cache_file_, pretty(*cache_), os::Durability::cache);
     }
   } catch (const Error&) {

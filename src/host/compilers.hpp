@@ -24,7 +24,7 @@ class CompilerFinder {
   std::vector<HostCompiler> all(const std::string& prefix = {});
   // Whether the user's CUDAHOSTCXX is what `standard` goes by.
   [[nodiscard]] bool is_overridden() const;
-  void save_cache() const;
+  void save_cache();
 
  private:
   Json& cache();

@@ -123,6 +123,13 @@ void StagedFiles::share(const Place& from) {
   parts_.erase(from.component);
 }
 
+void StagedFiles::clear() {
+  for (const auto& [component, part] : std::exchange(parts_, {})) {
+    os::remove_all(folder_ / component);
+  }
+  size_ = 0;
+}
+
 std::map<std::string, FileList> StagedFiles::finish() {
   std::map<std::string, FileList> lists;
   for (auto& [component, part] : parts_) {

@@ -29,6 +29,8 @@ class StagedFiles {
   void add(const Member& member, MemberReader& reader, Buffer& buffer);
   // Gives the file of `from` to every other component that has none at that path, and drops `from`.
   void share(const Place& from);
+  // Deletes all that was added.
+  void clear();
   // By component, each sorted.
   std::map<std::string, FileList> finish();
 

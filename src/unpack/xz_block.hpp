@@ -10,6 +10,19 @@
 // What the walker and the decoders share of liblzma.
 namespace cudaup {
 
+// The first byte of an LZMA2 chunk.
+namespace lzma2 {
+constexpr unsigned end_of_block = 0x00;
+constexpr unsigned stored_with_new_dictionary = 0x01;
+constexpr unsigned stored = 0x02;
+constexpr unsigned compressed = 0x80;
+constexpr unsigned with_new_state = 0xa0;
+constexpr unsigned with_new_properties = 0xc0;
+constexpr unsigned with_new_dictionary = 0xe0;
+constexpr unsigned size_bits = 0x1f;
+constexpr unsigned stored_header_size = 3;
+}  // namespace lzma2
+
 inline const std::uint8_t* as_bytes(std::string_view text) {
   return reinterpret_cast<const std::uint8_t*>(text.data());
 }

@@ -30,8 +30,8 @@ void XzDecoder::decode(const XzSegmentStart& start, const Reach& reach, const Em
     throw bad_xz("its filters are not supported");
   }
   skip_ = start.skip;
-  feed(start.padding, emit);
-  feed_range(start.stored_begin, start.stored_end, emit);
+  filled_ = 0;
+  fill_dictionary(start.window, emit);
   feed(start.chunk_header, emit);
   position_ = start.begin;
   for (auto end = reach(position_); end > position_; end = reach(position_)) {
@@ -42,6 +42,22 @@ void XzDecoder::decode(const XzSegmentStart& start, const Reach& reach, const Em
     throw bad_xz("a chunk is cut short");
   }
   flush(emit);
+}
+
+void XzDecoder::fill_dictionary(const std::vector<XzSegmentStart::Stretch>& window, const Emit& emit) {
+  auto type = lzma2::stored_with_new_dictionary;
+  for (const auto& [size, offset] : window) {
+    if (offset) {
+      feed_range(*offset, *offset + lzma2::stored_header_size + size, emit);
+      continue;
+    }
+    for (std::uint64_t left = size; left > 0; type = lzma2::stored) {
+      const auto count = std::min<std::uint64_t>(left, 64 * kibibyte);
+      std::string chunk{static_cast<char>(type), static_cast<char>((count - 1) / 256), static_cast<char>((count - 1) % 256)};
+      feed(chunk.append(count, '\0'), emit);
+      left -= count;
+    }
+  }
 }
 
 void XzDecoder::feed_range(std::uint64_t begin, std::uint64_t end, const Emit& emit) {

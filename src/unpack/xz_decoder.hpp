@@ -3,12 +3,32 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "base/digest.hpp"
+#include "base/source.hpp"
 #include "unpack/buffer.hpp"
-#include "unpack/xz_walker.hpp"
 
 namespace cudaup {
+
+// Where a decoder can start on its own: at a block, or inside one after stored data.
+struct XzSegmentStart {
+  // Decoded bytes: those of the stored chunk at `offset`, or zeros where there is none.
+  struct Stretch {
+    std::uint64_t size;
+    std::optional<std::uint64_t> offset;
+  };
+
+  std::string block_header;
+  int check = 0;            // an lzma_check
+  std::uint64_t begin = 0;  // of its compressed data
+
+  // Inside a block, the dictionary is first filled from `window`, and `chunk_header` stands in for the first chunk's
+  // own. The first `skip` bytes are dropped.
+  std::vector<Stretch> window;
+  std::string chunk_header;
+  std::uint64_t skip = 0;
+};
 
 // One thread's liblzma decoder, used for one segment after another.
 class XzDecoder {
@@ -28,6 +48,7 @@ class XzDecoder {
   struct Stream;
   bool feed(std::string_view bytes, const Emit& emit);
   void feed_range(std::uint64_t begin, std::uint64_t end, const Emit& emit);
+  void fill_dictionary(const std::vector<XzSegmentStart::Stretch>& window, const Emit& emit);
   void flush(const Emit& emit);
 
   Source& source_;

@@ -10,47 +10,60 @@
 namespace cudaup {
 namespace {
 
-// The first byte of an LZMA2 chunk.
-constexpr unsigned end_of_block = 0x00;
-constexpr unsigned stored_with_new_dictionary = 0x01;
-constexpr unsigned stored = 0x02;
-constexpr unsigned compressed = 0x80;
-constexpr unsigned with_new_state = 0xa0;
-constexpr unsigned with_new_properties = 0xc0;
-constexpr unsigned with_new_dictionary = 0xe0;
-constexpr unsigned size_bits = 0x1f;
+using namespace lzma2;
 
 constexpr std::uint64_t most_decoder_memory = 128 * mebibyte;  // `xz -9` needs 65 MiB.
 
-// The latest stored chunks in a row, no more of them than fill the dictionary.
-class StoredRun {
- public:
-  explicit StoredRun(std::uint64_t dictionary_size) : dictionary_size_(dictionary_size) {}
+struct Chunk {
+  [[nodiscard]] bool resets_dictionary() const { return control == stored_with_new_dictionary || control >= with_new_dictionary; }
 
-  void add(std::uint64_t offset, std::uint64_t size) {
-    chunks_.emplace_back(offset, size);
-    size_ += size;
-    while (size_ - chunks_.front().second >= dictionary_size_) {
-      size_ -= chunks_.front().second;
-      chunks_.pop_front();
+  std::string header;
+  unsigned control;
+  std::uint64_t decoded_size;
+  std::uint64_t data_begin;
+  std::uint64_t end;
+};
+
+// The latest chunks, no more of them than fill the dictionary. Only the stored ones can be read without decoding.
+class Window {
+ public:
+  explicit Window(std::uint64_t dictionary_size) : dictionary_size_(dictionary_size) {}
+
+  void add(std::uint64_t offset, const Chunk& chunk) {
+    const bool is_known = chunk.control == stored;
+    stretches_.push_back({chunk.decoded_size, is_known ? std::optional(offset) : std::nullopt});
+    size_ += chunk.decoded_size;
+    stored_run_ = is_known ? stored_run_ + chunk.decoded_size : 0;
+    while (size_ - stretches_.front().size >= dictionary_size_) {
+      size_ -= stretches_.front().size;
+      stretches_.pop_front();
     }
-    // Real stored chunks are about 64 KiB; a flood of tiny ones must not use up memory.
-    if (constexpr std::size_t most_chunks = 1U << 16U; chunks_.size() > most_chunks) {
-      clear();
+    // Real chunks have about 64 KiB or more; a flood of tiny ones must not use up memory.
+    if (constexpr std::size_t most_chunks = 4096; stretches_.size() > most_chunks) {
+      *this = Window(dictionary_size_);
     }
   }
-  void clear() {
-    chunks_.clear();
-    size_ = 0;
+
+  [[nodiscard]] bool is_known() const { return stored_run_ >= dictionary_size_; }
+  [[nodiscard]] bool is_worth_a_guess() const { return size_ >= dictionary_size_ && stored_run_ >= dictionary_size_ / 8; }
+
+  // For a decoder that starts at this chunk. `position` counts from the dictionary's last reset.
+  [[nodiscard]] XzSegmentStart start_at(XzSegmentStart start, const Chunk& chunk, char properties, std::uint64_t position) const {
+    // LZMA's contexts use the position's low four bits, so the new decoder must count from a like position.
+    constexpr std::uint64_t alignment = 16;
+    start.window = {{alignment + (position - size_) % alignment, std::nullopt}};
+    start.window.insert(start.window.end(), stretches_.begin(), stretches_.end());
+    start.skip = start.window.front().size + size_;
+    start.chunk_header = static_cast<char>(with_new_properties | (chunk.control & size_bits)) + chunk.header.substr(1, 4) + properties;
+    start.begin = chunk.data_begin;
+    return start;
   }
-  [[nodiscard]] bool fills_dictionary() const { return size_ >= dictionary_size_; }
-  [[nodiscard]] std::uint64_t begin() const { return chunks_.front().first; }
-  [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
   std::uint64_t dictionary_size_;
-  std::deque<std::pair<std::uint64_t, std::uint64_t>> chunks_;
+  std::deque<XzSegmentStart::Stretch> stretches_;
   std::uint64_t size_ = 0;
+  std::uint64_t stored_run_ = 0;
 };
 
 class Walker {
@@ -65,9 +78,16 @@ class Walker {
   }
 
  private:
-  std::string peek(std::size_t size) {
+  struct Split {
+    XzSegmentStart start;
+    std::uint64_t at;  // where the segment before it ends
+  };
+
+  std::string peek(std::size_t size) { return read(offset_, size); }
+
+  std::string read(std::uint64_t offset, std::size_t size) {
     std::string bytes(size, '\0');
-    if (source_.read(offset_, bytes, cancel_) != size) {
+    if (source_.read(offset, bytes, cancel_) != size) {
       throw bad_xz("it ends early");
     }
     return bytes;
@@ -147,74 +167,96 @@ class Walker {
     visitor_.end_block(take(lzma_check_size(check)));
   }
 
-  // Gives the block's decoded size.
-  std::uint64_t walk_chunks(XzSegmentStart start, std::uint64_t dictionary_size) {
-    visitor_.start_segment(start);
-    StoredRun run(dictionary_size);
-    std::uint64_t in_block = 0;
-    std::uint64_t in_segment = 0;
-    std::uint64_t position = 0;  // since the dictionary was last reset
-    std::optional<char> properties;
-    while (true) {
-      cancel_.check();
-      const auto header = peek(6);  // The index and footer follow, so there are always six more bytes.
-      const auto* byte = as_bytes(header);
-      const unsigned control = byte[0];
-      const std::uint64_t low_size = byte[1] * 256U + byte[2] + 1;
-      if (control == end_of_block) {
-        ++offset_;
-        return in_block;
-      }
-      if (control > stored && control < compressed) {
-        throw bad_xz("a chunk has an unknown type");
-      }
-      if (control == stored_with_new_dictionary || control >= with_new_dictionary) {
-        position = 0;
-        properties.reset();
-        run.clear();
-      }
-      std::uint64_t size = low_size;
-      if (control < compressed) {
-        if (control == stored) {
-          run.add(offset_, size);
-        }
-        offset_ += 3 + size;
-      } else {
-        size += std::uint64_t{control & size_bits} << 16U;
-        const std::size_t header_size = control >= with_new_properties ? 6 : 5;
-        properties = control >= with_new_properties ? header[5] : properties;
-        // No match can reach behind the stored chunks, and the coder starts afresh: nothing earlier matters.
-        if (control >= with_new_state && properties && run.fills_dictionary() &&
-            in_segment >= limits_.smallest_segment) {
-          split(start, run, position);
-          start.chunk_header =
-              static_cast<char>(with_new_properties | (control & size_bits)) + header.substr(1, 4) + *properties;
-          start.begin = offset_ + header_size;
-          visitor_.start_segment(start);
-          in_segment = 0;
-        }
-        run.clear();
-        offset_ += header_size + byte[3] * 256U + byte[4] + 1;
-      }
-      in_block += size;
-      in_segment += size;
-      position += size;
-      if ((decoded_ += size) > limits_.decoded_size) {
-        throw too_large(limits_.decoded_size);
-      }
-      visitor_.extend(offset_);
+  Chunk chunk_at(std::uint64_t offset) {
+    cancel_.check();
+    auto header = read(offset, 6);  // The index and footer follow, so there are always six more bytes.
+    const auto* byte = as_bytes(header);
+    const unsigned control = byte[0];
+    const std::uint64_t low_size = byte[1] * 256U + byte[2] + 1;
+    if (control == end_of_block) {
+      return {header, control, 0, offset + 1, offset + 1};
     }
+    if (control <= stored) {
+      return {header, control, low_size, offset + stored_header_size, offset + stored_header_size + low_size};
+    }
+    if (control < compressed) {
+      throw bad_xz("a chunk has an unknown type");
+    }
+    const auto data_begin = offset + (control >= with_new_properties ? 6 : 5);
+    return {header, control, (std::uint64_t{control & size_bits} << 16U) + low_size, data_begin, data_begin + std::uint64_t{byte[3]} * 256 + byte[4] + 1};
   }
 
-  void split(XzSegmentStart& start, const StoredRun& run, std::uint64_t position) const {
-    // LZMA's contexts use the position's low four bits, so the new decoder must count from a like position.
-    constexpr std::uint64_t alignment = 16;
-    const auto padding = alignment + (position - run.size()) % alignment;
-    start.padding = std::string{static_cast<char>(stored_with_new_dictionary), '\0', static_cast<char>(padding - 1)} +
-                    std::string(padding, '\0');
-    start.stored_begin = run.begin();
-    start.stored_end = offset_;
-    start.skip = padding + run.size();
+  // Gives the block's decoded size.
+  std::uint64_t walk_chunks(const XzSegmentStart& block, std::uint64_t dictionary_size) {
+    visitor_.start_segment(block, offset_);
+    Window window(dictionary_size);
+    const auto block_begin = decoded_;
+    auto segment_begin = decoded_;
+    auto dictionary_begin = decoded_;
+    std::optional<char> properties;
+    std::optional<Split> split;
+    for (auto chunk = chunk_at(offset_); chunk.control != end_of_block; chunk = chunk_at(offset_)) {
+      if (chunk.resets_dictionary()) {
+        dictionary_begin = decoded_;
+        properties.reset();
+        window = Window(dictionary_size);
+      }
+      properties = chunk.control >= with_new_properties ? chunk.header[5] : properties;
+      if (!split && chunk.control >= with_new_state && properties) {
+        const auto start = [&] { return window.start_at(block, chunk, *properties, decoded_ - dictionary_begin); };
+        const auto segment_size = decoded_ - segment_begin;
+        if (window.is_known() && segment_size >= limits_.smallest_segment) {
+          split = {start(), offset_};
+        } else if (limits_.may_guess && window.is_worth_a_guess() && segment_size >= 4 * limits_.smallest_segment) {
+          split = try_guess(start(), dictionary_size);
+        }
+      }
+      if (split && split->at == offset_) {
+        visitor_.start_segment(split->start, std::max(offset_, split->start.begin));
+        segment_begin = decoded_;
+        split.reset();
+      }
+      window.add(offset_, chunk);
+      if ((decoded_ += chunk.decoded_size) > limits_.decoded_size) {
+        throw too_large(limits_.decoded_size);
+      }
+      visitor_.extend(offset_ = chunk.end);
+    }
+    ++offset_;
+    return decoded_ - block_begin;
+  }
+
+  std::optional<Split> try_guess(XzSegmentStart start, std::uint64_t dictionary_size) {
+    const auto settling = 2 * dictionary_size;
+    start.skip += settling;
+    std::uint64_t end = offset_;
+    std::uint64_t size = 0;
+    Checksummer sum;
+    const auto reach = [&](std::uint64_t /*position*/) {
+      if (size < settling + dictionary_size) {
+        const auto chunk = chunk_at(end);
+        if (chunk.control == end_of_block) {
+          throw bad_xz("too little is left to split off");
+        }
+        size += chunk.decoded_size;
+        end = chunk.end;
+      }
+      return end;
+    };
+    try {
+      (trial_ ? *trial_ : trial_.emplace(source_, Buffer(64 * kibibyte), cancel_)).decode(start, reach, [&](Buffer buffer, std::size_t count, std::uint64_t) {
+        sum.add(buffer.first(count));
+        return buffer;
+      });
+    } catch (const Error& error) {
+      if (error.fault != Fault::integrity) {
+        throw;
+      }
+      return std::nullopt;  // Real damage is found by the decoder that has the whole dictionary.
+    }
+    visitor_.expect(decoded_ + settling, size - settling, sum.finish());
+    start.skip += size - settling;
+    return Split{std::move(start), end};
   }
 
   Source& source_;
@@ -223,6 +265,7 @@ class Walker {
   const Cancel& cancel_;
   std::uint64_t offset_ = 0;
   std::uint64_t decoded_ = 0;
+  std::optional<XzDecoder> trial_;
 };
 
 }  // namespace
