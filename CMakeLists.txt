@@ -20,14 +20,17 @@ set(CUDAUP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,u
 include(cmake/Dependencies.cmake)
 include(cmake/TrustRoots.cmake)
 
+if(WIN32)
+  enable_language(RC)
+endif()
 if(MSVC)
   add_compile_options(/utf-8 /permissive- /bigobj /W3)
 else()
   add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections -fdata-sections
     $<$<BOOL:${CUDAUP_WERROR}>:-Werror>)
-  # GCC 12 sees overlapping copies and unset optionals in library code where there are none.
-  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
-  add_link_options(LINKER:--gc-sections)
+  # When optimising, GCC sees these in inlined library code where there are none.
+  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-dangling-pointer>")
+  add_link_options(LINKER:--gc-sections $<$<CONFIG:Release>:-s>)
 endif()
 if(CUDAUP_SANITIZE)
   add_compile_options(-fsanitize=${CUDAUP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -57,6 +60,12 @@ foreach(layer base os catalog resolve project fetch unpack store host activate c
   target_link_libraries(cudaup_${layer} PUBLIC ${below})
   set(below cudaup_${layer})
 endforeach()
+if(NOT MSVC)
+  # Nothing in these is hot, and they are half of the build time.
+  foreach(layer host activate cli)
+    target_compile_options(cudaup_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endif()
 target_sources(cudaup_base PRIVATE embedded.cpp)
 target_include_directories(cudaup_base PUBLIC src)
 target_compile_definitions(cudaup_base PUBLIC CUDAUP_VERSION="${PROJECT_VERSION}"
@@ -69,6 +78,14 @@ if(MINGW)
 elseif(CUDAUP_STATIC_PREFIX AND NOT CUDAUP_SANITIZE)
   # glibc stays shared, since NVML and name services are loaded at run time.
   target_link_options(cudaup PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,-z,relro,-z,now)
+  target_link_libraries(cudaup PRIVATE rt)
+  # conda-forge's compiler adds its own folder as a run path.
+  add_custom_command(TARGET cudaup POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" -DFILE=$<TARGET_FILE:cudaup> -P "${PROJECT_SOURCE_DIR}/cmake/RemoveRunPath.cmake" VERBATIM)
+endif()
+if(WIN32)
+  target_sources(cudaup PRIVATE platforms/windows.rc)
+  target_link_options(cudaup PRIVATE $<$<BOOL:${MSVC}>:/MANIFEST:NO>)
 endif()
 install(TARGETS cudaup)
 

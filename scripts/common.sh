@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Shared by the scripts beside this file.
 set -euo pipefail
+shopt -s inherit_errexit
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Whatever is slow to make is kept outside the checkout, so that a clean clone finds it again.
@@ -17,7 +18,7 @@ have() { command -v "$1" >/dev/null; }
 
 # Installs those of the named Debian packages that are missing. Does nothing where there is no apt.
 need_packages() {
-  have apt-get || return 0
+  have apt-get && [[ -z ${CUDAUP_NO_APT_INSTALL-} ]] || return 0
   local package missing=() as_root=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
@@ -52,3 +53,47 @@ APT::Sandbox::User "$(id -un)";
 EOF
   apt-get -c "$dir/apt.conf" update -qq >&2
 }
+
+# conda_tools NAME PACKAGE...: prints a prefix that holds these conda-forge packages.
+conda_tools() {
+  local prefix=$cache/conda/$1
+  shift
+  if [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]]; then
+    have micromamba || die "this needs micromamba, for: $*"
+    say "installing $* from conda-forge"
+    rm -rf "$prefix"
+    micromamba create -y -p "$prefix" -c conda-forge "$@" >"$cache/conda.log" 2>&1 || die "$(tail -n 20 "$cache/conda.log")"
+    echo "$*" >"$prefix/.packages"
+  fi
+  echo "$prefix"
+}
+
+native_platform() { if [[ $(uname -m) == aarch64 ]]; then echo linux-sbsa; else echo linux-x86_64; fi; }
+
+# Sets CUDAUP_TOOL_PREFIX, which platforms/PLATFORM.cmake puts in front of gcc and g++. With micromamba, Linux builds
+# use glibc 2.17, so that the program runs on any distribution; without it, the system's compiler serves.
+choose_toolchain() {
+  local conda
+  case $1 in
+  windows-x86_64)
+    need_packages g++-mingw-w64-x86-64-posix
+    CUDAUP_TOOL_PREFIX=x86_64-w64-mingw32-
+    ;;
+  linux-x86_64 | linux-sbsa)
+    CUDAUP_TOOL_PREFIX=
+    if [[ $(uname -m) == x86_64 ]] && { have micromamba || [[ $1 != linux-x86_64 ]]; }; then
+      local subdir=64 processor=x86_64
+      [[ $1 == linux-x86_64 ]] || subdir=aarch64 processor=aarch64
+      conda=$(conda_tools "gcc-$processor" "gxx_linux-$subdir=15" "sysroot_linux-$subdir=2.17")
+      CUDAUP_TOOL_PREFIX=$conda/bin/$processor-conda-linux-gnu-
+    elif [[ $1 != "$(native_platform)" ]]; then
+      die "$1 is cross-built only on x86_64"
+    fi
+    ;;
+  *) die "there is no build for $1; the platforms are linux-x86_64, linux-sbsa and windows-x86_64" ;;
+  esac
+  export CUDAUP_TOOL_PREFIX
+}
+
+# So that a clone in another folder reuses the objects.
+export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1

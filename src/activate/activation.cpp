@@ -10,15 +10,11 @@ namespace {
 
 using enum Change::Kind;
 
-std::string spelled(const Path& path) {
-  return os::display(Path(path).make_preferred());
-}
-
 Strings existing(const Toolkit& toolkit, const Strings& folders) {
   Strings found;
   for (const auto& folder : folders) {
     if (std::error_code unreadable; fs::is_directory(toolkit.root / folder, unreadable)) {
-      found.push_back(spelled(toolkit.root / folder));
+      found.push_back(os::display(toolkit.root / folder));
     }
   }
   return found;
@@ -40,7 +36,7 @@ class Builder {
       : toolkit_(toolkit), options_(options), layout_(layout_of(toolkit.platform())) {
     const auto* target = plan.target.empty() ? nullptr : &platform_named(plan.target);
     const auto& built_for = target != nullptr ? *target : toolkit.platform();
-    result_ = {spelled(toolkit.root),
+    result_ = {os::display(toolkit.root),
                toolkit.selection.release,
                &toolkit.platform(),
                target,
@@ -89,7 +85,7 @@ class Builder {
       return;
     }
     const auto own_libraries = first_existing(toolkit_, {layout_.lib, "lib64", "lib"});
-    put_first("PKG_CONFIG_PATH", {spelled(toolkit_.root / "pkgconfig")});
+    put_first("PKG_CONFIG_PATH", {os::display(toolkit_.root / "pkgconfig")});
     put_first("LIBRARY_PATH", {own_libraries, stubs_dir(toolkit_)});
     Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
     if (options_.library_path) {
@@ -109,10 +105,10 @@ class Builder {
       set_to("CUDACXX", "");  // To CMake, a stale one counts for more than CUDAToolkit_ROOT.
       return;
     }
-    set_to("CUDACXX", spelled(toolkit_.root / "bin" / (is_windows() ? "nvcc.exe" : "nvcc")));
+    set_to("CUDACXX", os::display(toolkit_.root / "bin" / (is_windows() ? "nvcc.exe" : "nvcc")));
     Strings flags;
     if (options_.compiler) {
-      const auto path = spelled(options_.compiler->path);
+      const auto path = os::display(options_.compiler->path);
       set_to("CUDAHOSTCXX", path);
       if (release_facts().has("nvcc_ccbin", result_.release)) {
         set_to("NVCC_CCBIN", path);

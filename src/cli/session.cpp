@@ -37,7 +37,7 @@ Session::Session(Arguments given, Console& output) : arguments(std::move(given))
 
 std::optional<Path> Session::prefix() const {
   const auto text = arguments.value("prefix");
-  return text ? std::optional(os::for_deep_trees(user_path(*text))) : std::nullopt;
+  return text ? std::optional(user_path(*text)) : std::nullopt;
 }
 
 const Mirrors& Session::mirrors() {

@@ -182,6 +182,8 @@ class Connection::Handles {
                             : os::system_trust_roots();
     }();
     if (roots.native) {
+      // A proxy that inspects TLS rarely serves revocation lists.
+      set(CURLOPT_SSL_OPTIONS, static_cast<long>(CURLSSLOPT_REVOKE_BEST_EFFORT));
       trust_ = "the system's roots";
       return;
     }

@@ -61,37 +61,15 @@ Path temporary_beside(const Path& path) {
   return path.parent_path() / fmt::format(".{}.{:08x}{:08x}.tmp", path.filename().string(), random(), random());
 }
 
-Strings list_folder(const Path& folder) {
-  std::error_code failure;
-  Strings names;
-  for (const auto& entry : fs::directory_iterator(folder, failure)) {
-    names.push_back(entry.path().filename().string());
-  }
-  if (failure && failure != std::errc::no_such_file_or_directory && failure != std::errc::not_a_directory) {
-    throw Error("cannot list " + display(folder), failure);
-  }
-  std::sort(names.begin(), names.end());
-  return names;
-}
-
 void make_folders(const Path& folder) {
-  std::error_code failure;
-  if (folder.empty() || fs::create_directory(folder, failure) || !failure) {
+  if (folder.empty() || try_make_folder(folder)) {
     return;
   }
-  if (failure == std::errc::no_such_file_or_directory && folder.has_relative_path()) {
+  if (folder.has_relative_path()) {
     make_folders(folder.parent_path());
-    fs::create_directory(folder, failure);
   }
-  if (failure) {
-    throw Error("cannot create the folder " + display(folder), failure);
-  }
-}
-
-void remove_if_empty(const Path& folder) {
-  if (const auto found = os::status(folder); found && found->type == Status::Type::folder) {
-    std::error_code not_empty;
-    fs::remove(folder, not_empty);
+  if (!try_make_folder(folder)) {
+    throw Error("cannot create the folder " + display(folder), std::make_error_code(std::errc::no_such_file_or_directory));
   }
 }
 

@@ -23,11 +23,7 @@ void replace_file(const Path& path, const std::function<void(const File&)>& writ
 // A name beside `path` that no other thread or process uses.
 Path temporary_beside(const Path& path);
 
-// The names in a folder, sorted; none where it does not exist.
-Strings list_folder(const Path& folder);
 void make_folders(const Path& folder);
-// Leaves a folder that is not empty.
-void remove_if_empty(const Path& folder);
 // On the filesystem where `path` is or would be.
 std::uint64_t free_space(Path path);
 // Absolute, with "." and ".." resolved and no final separator.

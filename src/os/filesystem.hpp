@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "os/file.hpp"
 
 namespace cudaup::os {
@@ -20,6 +21,13 @@ struct Status {
 
 // Of the path itself, never of what it links to. Empty where it does not exist.
 std::optional<Status> status(const Path& path);
+
+// The names in a folder, sorted; none where it does not exist.
+Strings list_folder(const Path& folder);
+// False where its parent is missing. One that exists is fine.
+bool try_make_folder(const Path& folder);
+// Leaves a folder that is not empty.
+void remove_if_empty(const Path& folder);
 
 // Whether trees may hold symbolic links, and files an executable bit.
 bool has_posix_files();
@@ -39,8 +47,7 @@ void flush_filesystem(const Path& folder);
 // The same, for just the names in one folder.
 void flush_folder(const Path& folder);
 
-// The form in which this process should use a folder that it will write deep trees into, and the form to show.
-Path for_deep_trees(const Path& folder);
+// As the system's own tools write it.
 std::string display(const Path& path);
 
 }  // namespace cudaup::os

@@ -26,6 +26,37 @@ std::optional<Status> status(const Path& path) {
                 .executable = (raw.st_mode & S_IXUSR) != 0};
 }
 
+Strings list_folder(const Path& folder) {
+  std::error_code failure;
+  Strings names;
+  for (const auto& entry : fs::directory_iterator(folder, failure)) {
+    names.push_back(entry.path().filename().string());
+  }
+  if (failure && failure != std::errc::no_such_file_or_directory && failure != std::errc::not_a_directory) {
+    throw Error("cannot list " + display(folder), failure);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+bool try_make_folder(const Path& folder) {
+  if (::mkdir(folder.c_str(), 0777) == 0) {
+    return true;
+  }
+  const int reason = errno;
+  if (struct stat raw {}; reason != ENOENT && ::stat(folder.c_str(), &raw) == 0 && S_ISDIR(raw.st_mode)) {
+    return true;
+  }
+  // One that existed a moment ago and is gone now is as good as a missing parent.
+  const bool is_missing = errno == ENOENT && (reason == ENOENT || reason == EEXIST);
+  errno = reason;
+  return is_missing ? false : throw last_error("create the folder", folder);
+}
+
+void remove_if_empty(const Path& folder) {
+  ::rmdir(folder.c_str());
+}
+
 bool has_posix_files() {
   return true;
 }
@@ -74,10 +105,6 @@ void flush_filesystem(const Path& folder) {
 
 void flush_folder(const Path& folder) {
   File::open(folder).sync();
-}
-
-Path for_deep_trees(const Path& folder) {
-  return folder;
 }
 
 std::string display(const Path& path) {

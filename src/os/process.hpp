@@ -28,6 +28,8 @@ char list_separator();
 // The variables that Windows keeps for the user's future programs; there are none elsewhere. No value deletes one.
 void set_user_variable(const std::string& name, const std::optional<std::string>& value);
 Environment user_environment();
+// Tells running programs, such as Explorer, to read them again.
+void announce_user_variables();
 
 Path own_program();
 // "nvcc" as a file name on this system.

@@ -111,6 +111,8 @@ char list_separator() {
 
 void set_user_variable(const std::string& /*name*/, const std::optional<std::string>& /*value*/) {}
 
+void announce_user_variables() {}
+
 Environment user_environment() {
   return {};
 }

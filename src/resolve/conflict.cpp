@@ -192,6 +192,21 @@ std::optional<Plan> closest_plan(Request request, const Version& wanted, Catalog
   return std::nullopt;
 }
 
+// Likewise where the compiler has to give: the closest version of the same one.
+std::optional<Compiler> closest_compiler(Request request, const Compiler& wanted, const Catalog& catalog) {
+  constexpr int furthest = 20;
+  const bool is_msvc = wanted.family == "msvc";
+  for (int step = 1; step <= 2 * furthest; ++step) {
+    const auto number = static_cast<int>(wanted.version[is_msvc ? 1 : 0]) + (step % 2 == 1 ? -(step + 1) / 2 : step / 2);
+    request.compilers = {{wanted.family, Version::parse(fmt::format("{}{}", is_msvc ? "19." : "", std::max(number, 0)))}};
+    CatalogView view(catalog);
+    if (const auto plan = search(request, view).plan; plan && !plan->doubtful) {
+      return request.compilers.front();
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Conflict explain_conflict(const Request& request, const Catalog& catalog, std::set<ManifestId>& assumed) {
@@ -225,6 +240,12 @@ Conflict explain_conflict(const Request& request, const Catalog& catalog, std::s
     if (const auto closest = closest_plan(relaxed, request.cuda.anchor(), view)) {
       words["cuda"] = closest->selection.release.series();
       relaxed.cuda = VersionRange::parse(words["cuda"]);
+    }
+  }
+  if (request.compilers.size() == 1 && relaxed.compilers.empty()) {
+    if (const auto closest = closest_compiler(relaxed, request.compilers.front(), catalog)) {
+      words["host-compiler"] = closest->word();
+      relaxed.compilers = {*closest};
     }
   }
   if (const auto plan = search(relaxed, view).plan) {

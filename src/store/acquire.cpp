@@ -183,6 +183,7 @@ std::vector<Acquired> acquire(const std::vector<Component>& components, const Su
                    std::min(size, Spool::resumable(supply.store.work_for(job.archive(), "part")));
   }
   require_space(supply.store.root(), least_space);
+  const auto was_free = os::free_space(supply.store.root());
   const bool is_installer = jobs.front().archive().is_installer();
   supply.reporter.info(is_installer ? fmt::format("fetching about {}: this release comes only as one installer, which "
                                                   "is unpacked and not run",
@@ -208,7 +209,7 @@ std::vector<Acquired> acquire(const std::vector<Component>& components, const Su
       } catch (...) {
         Error error = explain(Error::current(), jobs[rank]);
         if (error.is_disk_full()) {
-          error.causes.push_back(fmt::format("the install needs up to {} free", human_bytes(5 * download_size)));
+          error.causes.push_back(fmt::format("it needs more than the {} that were free; allow {}", human_bytes(was_free), human_bytes(std::max(5 * download_size, 2 * was_free))));
         }
         throw Error(error);
       }

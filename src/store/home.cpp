@@ -9,16 +9,15 @@
 namespace cudaup {
 
 std::optional<Home> Home::find() {
-  const auto usable = [](const Path& folder) { return os::for_deep_trees(os::absolute(folder)); };
   if (const auto chosen = os::variable("CUDAUP_HOME")) {
-    return Home(usable(*chosen), usable(*chosen) / "cache");
+    return Home(os::absolute(*chosen), os::absolute(*chosen) / "cache");
   }
   const auto data = os::data_folder();
   if (!data) {
     return std::nullopt;
   }
   const auto cache = os::cache_folder();
-  return Home(usable(*data) / "cudaup", cache ? usable(*cache) / "cudaup" : usable(*data) / "cudaup" / "cache");
+  return Home(os::absolute(*data) / "cudaup", cache ? os::absolute(*cache) / "cudaup" : os::absolute(*data) / "cudaup" / "cache");
 }
 
 Words Home::default_words() const {

@@ -73,19 +73,21 @@ void add_to_manifest(const Path& folder, const Component& component, const Versi
   }
 }
 
-void write_if_changed(const Path& path, const std::string& text) {
+// Through the work folder, so that a kill leaves no draft among the files that are served.
+void write_if_changed(const Path& path, const std::string& text, const Path& work) {
   if (os::read_file(path) != text) {
-    os::replace_file(path, text);
+    os::replace_file(work / "draft", text);
+    os::rename(work / "draft", path);
   }
 }
 
-void write_listing(const Path& folder, const std::string& product) {
+void write_listing(const Path& folder, const std::string& product, const Path& work) {
   const auto redist = folder / ManifestId{product, ""}.path();
   std::string page = "<!DOCTYPE html>\n<title>" + product + "</title>\n";
   for (const auto& label : labels_in_listing(join(os::list_folder(redist), "\n"))) {
     page += fmt::format("<a href='redistrib_{0}.json'>redistrib_{0}.json</a><br>\n", label.text());
   }
-  write_if_changed(redist / "index.html", page);
+  write_if_changed(redist / "index.html", page, work);
 }
 
 }  // namespace
@@ -138,10 +140,10 @@ MirrorReport update_mirror(const Path& folder, const std::vector<Selection>& sel
   });
 
   for (const auto& [id, json] : manifests) {
-    write_if_changed(folder / id.path(), pretty(json));
+    write_if_changed(folder / id.path(), pretty(json), work);
   }
   for (const auto& [id, json] : manifests) {
-    write_listing(folder, id.product);
+    write_listing(folder, id.product, work);
   }
   os::remove_all(work);
   return report;

@@ -40,7 +40,7 @@ int run_mirror(Session& session) {
     selections.insert(selections.end(), more.begin(), more.end());
   }
   const auto done = in_context("cannot update the mirror in " + os::display(folder), [&] {
-    return update_mirror(os::for_deep_trees(folder), selections, session.mirrors(), session.console);
+    return update_mirror(folder, selections, session.mirrors(), session.console);
   });
   session.report({{"folder", os::display(folder)},
                   {"copied", done.copied},

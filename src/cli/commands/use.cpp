@@ -15,6 +15,9 @@ void set_user_environment(const Activation* activation) {
   for (const auto& [name, value] : assignments(before, after, activation)) {
     os::set_user_variable(name, value);
   }
+  if (before != after) {
+    os::announce_user_variables();
+  }
 }
 
 int run_use(Session& session) {

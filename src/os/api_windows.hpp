@@ -1,0 +1,34 @@
+#pragma once
+
+#include <windows.h>
+
+#include <filesystem>
+#include <string>
+
+#include "base/error.hpp"
+
+// What the *_windows.cpp files share.
+namespace cudaup::os {
+
+std::wstring wide(std::string_view text);
+std::string narrow(std::wstring_view text);
+// With the \\?\ prefix, which lifts the limit of 260 characters whatever the system's settings.
+std::wstring extended(const std::filesystem::path& path);
+
+Error last_error(const char* verb, const std::filesystem::path& path);
+bool last_error_is_absence();
+
+// Virus scanners and indexers hold new files for a moment. Tries for two seconds, then leaves the last error set.
+template <class Call>
+bool despite_scanners(const Call& call) {
+  for (DWORD pause = 1; !call(); pause *= 2) {
+    const DWORD error = GetLastError();
+    if ((error != ERROR_SHARING_VIOLATION && error != ERROR_ACCESS_DENIED && error != ERROR_LOCK_VIOLATION) || pause > 1024) {
+      return false;
+    }
+    Sleep(pause);
+  }
+  return true;
+}
+
+}  // namespace cudaup::os

@@ -1,0 +1,151 @@
+#include "os/api_windows.hpp"
+#include "os/files.hpp"
+
+namespace cudaup::os {
+namespace {
+
+using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
+
+// The path itself, even if it is a link. Null where it cannot be opened.
+Handle open_itself(const Path& path, DWORD access) {
+  HANDLE handle = CreateFileW(extended(path).c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT, nullptr);
+  return {handle == INVALID_HANDLE_VALUE ? nullptr : handle, CloseHandle};
+}
+
+constexpr std::int64_t ticks_before_1970 = 116'444'736'000'000'000;
+constexpr std::int64_t ticks_per_second = 10'000'000;
+
+bool try_delete(const Path& path) {
+  // Since Windows 10 1809: at once, even while open, and without clearing read-only for the file's other names.
+  constexpr auto disposition_ex = static_cast<FILE_INFO_BY_HANDLE_CLASS>(21);
+  DWORD delete_like_posix_ignoring_read_only = 0x13;
+  if (const auto handle = open_itself(path, DELETE);
+      handle && SetFileInformationByHandle(handle.get(), disposition_ex, &delete_like_posix_ignoring_read_only, sizeof(DWORD)) != 0) {
+    return true;
+  }
+  const auto name = extended(path);
+  SetFileAttributesW(name.c_str(), FILE_ATTRIBUTE_NORMAL);
+  return DeleteFileW(name.c_str()) != 0 || last_error_is_absence();
+}
+
+}  // namespace
+
+std::optional<Status> status(const Path& path) {
+  const auto handle = open_itself(path, FILE_READ_ATTRIBUTES);
+  BY_HANDLE_FILE_INFORMATION raw{};
+  if (!handle || GetFileInformationByHandle(handle.get(), &raw) == 0) {
+    // A file that is being deleted denies access until its last handle closes.
+    if (last_error_is_absence() || GetLastError() == ERROR_ACCESS_DENIED || GetLastError() == ERROR_DELETE_PENDING) {
+      return std::nullopt;
+    }
+    throw last_error("look at", path);
+  }
+  const auto whole = [](DWORD high, DWORD low) { return (std::uint64_t{high} << 32U) | low; };
+  const auto ticks = static_cast<std::int64_t>(whole(raw.ftLastWriteTime.dwHighDateTime, raw.ftLastWriteTime.dwLowDateTime));
+  auto type = Status::Type::file;
+  if ((raw.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
+    type = (raw.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 ? Status::Type::link : Status::Type::folder;
+  }
+  return Status{type, whole(raw.nFileSizeHigh, raw.nFileSizeLow), (ticks - ticks_before_1970) * 100, raw.nNumberOfLinks, false};
+}
+
+Strings list_folder(const Path& folder) {
+  Strings names;
+  WIN32_FIND_DATAW entry{};
+  auto pattern = extended(folder);
+  pattern += pattern.ends_with(L'\\') ? L"*" : L"\\*";
+  HANDLE search = FindFirstFileW(pattern.c_str(), &entry);
+  if (search == INVALID_HANDLE_VALUE) {
+    return last_error_is_absence() ? names : throw last_error("list", folder);
+  }
+  do {
+    if (auto name = narrow(entry.cFileName); name != "." && name != "..") {
+      names.push_back(std::move(name));
+    }
+  } while (FindNextFileW(search, &entry) != 0);
+  FindClose(search);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+bool try_make_folder(const Path& folder) {
+  if (CreateDirectoryW(extended(folder).c_str(), nullptr) != 0) {
+    return true;
+  }
+  const DWORD error = GetLastError();
+  const DWORD attributes = GetFileAttributesW(extended(folder).c_str());
+  if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
+    return true;
+  }
+  SetLastError(error);
+  return error == ERROR_PATH_NOT_FOUND ? false : throw last_error("create the folder", folder);
+}
+
+void remove_if_empty(const Path& folder) {
+  if (const auto found = os::status(folder); found && found->type == Status::Type::folder) {
+    RemoveDirectoryW(extended(folder).c_str());
+  }
+}
+
+bool has_posix_files() {
+  return false;
+}
+
+bool try_hard_link(const Path& existing, const Path& added) {
+  return CreateHardLinkW(extended(added).c_str(), extended(existing).c_str(), nullptr) != 0;
+}
+
+void rename(const Path& from, const Path& to) {
+  const DWORD flags = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
+  if (!despite_scanners([&] { return MoveFileExW(extended(from).c_str(), extended(to).c_str(), flags) != 0; })) {
+    throw last_error("write", to);
+  }
+}
+
+void remove_file(const Path& path) {
+  const auto found = os::status(path);
+  if (found && found->type == Status::Type::file && !despite_scanners([&] { return try_delete(path); })) {
+    throw last_error("delete", path);
+  }
+}
+
+void remove_all(const Path& path) {
+  const auto found = os::status(path);
+  if (!found || found->type == Status::Type::file) {
+    remove_file(path);
+    return;
+  }
+  for (const auto& name : found->type == Status::Type::folder ? list_folder(path) : Strings{}) {
+    os::remove_all(path / name);
+  }
+  const auto remove_folder = [&] {
+    const bool is_gone = RemoveDirectoryW(extended(path).c_str()) != 0 || last_error_is_absence();
+    if (!is_gone && GetLastError() == ERROR_DIR_NOT_EMPTY) {
+      SetLastError(ERROR_SHARING_VIOLATION);  // A deleted file stays until whoever has it open lets go.
+    }
+    return is_gone;
+  };
+  if (!despite_scanners(remove_folder)) {
+    throw last_error("delete", path);
+  }
+}
+
+void set_modified(const Path& path, std::int64_t seconds) {
+  const auto ticks = static_cast<std::uint64_t>(seconds * ticks_per_second + ticks_before_1970);
+  const FILETIME time{static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32U)};
+  const auto handle = open_itself(path, FILE_WRITE_ATTRIBUTES);
+  if (!handle || SetFileTime(handle.get(), &time, &time, &time) == 0) {
+    throw last_error("set the time of", path);
+  }
+}
+
+// Each file was flushed as it was written, NTFS journals names, and renames are written through.
+void flush_filesystem(const Path& /*folder*/) {}
+void flush_folder(const Path& /*folder*/) {}
+
+std::string display(const Path& path) {
+  return narrow(Path(path).make_preferred().native());
+}
+
+}  // namespace cudaup::os

@@ -1,0 +1,41 @@
+import os
+import subprocess
+
+import pytest
+from rig.box import EMULATOR, ROOT, WINDOWS, Box, tool
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("native") and (EMULATOR or WINDOWS):
+        pytest.skip("only for the native Linux program")
+    if item.get_closest_marker("unsanitized") and os.environ.get("CUDAUP_SANITIZED"):
+        pytest.skip("not under a sanitizer")
+
+
+@pytest.fixture
+def bare(tmp_path):
+    """A box whose mirror is empty."""
+    box = Box(tmp_path)
+    yield box
+    box.server.close()
+
+
+@pytest.fixture
+def box(bare):
+    """A box whose mirror has three releases."""
+    for release in ("12.8.0", "12.8.1", "13.0.2"):
+        bare.mirror.release(release)
+    return bare
+
+
+@pytest.fixture(scope="session")
+def build_library(tmp_path_factory):
+    """Compiles one of rig/*.c into a shared library."""
+
+    def build(source, name):
+        library = tmp_path_factory.mktemp("library") / name
+        command = [tool("gcc"), "-shared", "-fPIC", f"-Wl,-soname,{name}", ROOT / "tests/e2e/rig" / source]
+        subprocess.run([*command, "-o", library, "-ldl"], check=True)
+        return library
+
+    return build
