@@ -97,3 +97,19 @@ choose_toolchain() {
 
 # So that a clone in another folder reuses the objects.
 export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+
+# What plain CMake needs on Debian 12.
+# shellcheck disable=SC2034 # for the scripts that read this file
+dev_packages=(build-essential cmake ninja-build ccache ca-certificates catch2 libarchive-dev libcli11-dev
+  libcurl4-openssl-dev libfmt-dev liblzma-dev libssl-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev)
+
+configure_preset() {
+  local launcher=
+  ! have ccache || launcher=ccache
+  cmake -S "$root" --preset "$1" -DCMAKE_CXX_COMPILER_LAUNCHER=$launcher >/dev/null
+}
+
+build_preset() {
+  configure_preset "$1"
+  cmake --build "$root/build/$1" --parallel "$(nproc)"
+}

@@ -70,7 +70,8 @@ std::string dockerfile(const Activation& activation) {
 std::string modulefile(const Activation& activation) {
   for (const auto& change : activation.changes) {
     if (change.kind != set && join(change.values, "").find_first_of("\"\\") != std::string::npos) {
-      throw Error(Fault::input, "Lmod would read the double quote or backslash in " + quote(change.values.front()) + " as code",
+      throw Error(Fault::input,
+                  "Lmod would read the double quote or backslash in " + quote(change.values.front()) + " as code",
                   "install the toolkit into a folder without one");
     }
   }

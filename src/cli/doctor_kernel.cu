@@ -1,6 +1,8 @@
 #include <cstdio>
 
-__global__ void answer(int* result) { *result = 42; }
+__global__ void answer(int* result) {
+  *result = 42;
+}
 
 int main() {
   int* on_device = nullptr;

@@ -12,7 +12,8 @@ Error conflict_error(const Session& session, const Asked& asked, Conflict confli
   if (conflict.nearest) {
     // The suggestion says "auto" where the user did.
     for (const auto& name : machine_words(asked.words)) {
-      if (value_of(*conflict.nearest, name) == value_of(asked.request.words, name) && conflict.nearest->contains(name)) {
+      if (value_of(*conflict.nearest, name) == value_of(asked.request.words, name) &&
+          conflict.nearest->contains(name)) {
         (*conflict.nearest)[name] = asked.words.at(name);
       }
     }

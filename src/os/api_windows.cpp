@@ -14,7 +14,8 @@ std::wstring wide(std::string_view text) {
 std::string narrow(std::wstring_view text) {
   std::string result(3 * text.size(), '\0');
   const auto size = static_cast<int>(text.size());
-  result.resize(static_cast<std::size_t>(WideCharToMultiByte(CP_UTF8, 0, text.data(), size, result.data(), 3 * size, nullptr, nullptr)));
+  result.resize(static_cast<std::size_t>(
+      WideCharToMultiByte(CP_UTF8, 0, text.data(), size, result.data(), 3 * size, nullptr, nullptr)));
   return result;
 }
 
@@ -43,7 +44,8 @@ Error last_error(const char* verb, const Path& path) {
 
 bool last_error_is_absence() {
   const DWORD code = GetLastError();
-  return code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND || code == ERROR_DIRECTORY || code == ERROR_INVALID_NAME;
+  return code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND || code == ERROR_DIRECTORY ||
+         code == ERROR_INVALID_NAME;
 }
 
 }  // namespace cudaup::os

@@ -23,7 +23,8 @@ template <class Call>
 bool despite_scanners(const Call& call) {
   for (DWORD pause = 1; !call(); pause *= 2) {
     const DWORD error = GetLastError();
-    if ((error != ERROR_SHARING_VIOLATION && error != ERROR_ACCESS_DENIED && error != ERROR_LOCK_VIOLATION) || pause > 1024) {
+    if ((error != ERROR_SHARING_VIOLATION && error != ERROR_ACCESS_DENIED && error != ERROR_LOCK_VIOLATION) ||
+        pause > 1024) {
       return false;
     }
     Sleep(pause);

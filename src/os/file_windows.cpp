@@ -15,8 +15,8 @@ HANDLE native(std::intptr_t handle) {
 std::intptr_t open_handle(const Path& path, DWORD access, DWORD disposition, DWORD flags = FILE_ATTRIBUTE_NORMAL) {
   HANDLE handle = INVALID_HANDLE_VALUE;
   despite_scanners([&] {
-    handle = CreateFileW(extended(path).c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
-                         disposition, flags, nullptr);
+    handle = CreateFileW(extended(path).c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                         nullptr, disposition, flags, nullptr);
     return handle != INVALID_HANDLE_VALUE;
   });
   return reinterpret_cast<std::intptr_t>(handle);
@@ -46,7 +46,8 @@ constexpr DWORD read_write = GENERIC_READ | GENERIC_WRITE;
 
 std::optional<File> File::open_if_present(const Path& path) {
   const auto handle = open_handle(path, GENERIC_READ, OPEN_EXISTING);
-  return handle < 0 && last_error_is_absence() ? std::nullopt : std::optional(File(checked(handle, "open", path), path));
+  return handle < 0 && last_error_is_absence() ? std::nullopt
+                                               : std::optional(File(checked(handle, "open", path), path));
 }
 
 File File::open(const Path& path) {
@@ -87,7 +88,8 @@ std::size_t File::read_at(std::uint64_t offset, std::span<char> buffer) const {
 
 std::size_t File::read_next(std::span<char> buffer) const {
   DWORD count = 0;
-  if (ReadFile(native(handle_), buffer.data(), one_call(buffer.size()), &count, nullptr) == 0 && GetLastError() != ERROR_BROKEN_PIPE) {
+  if (ReadFile(native(handle_), buffer.data(), one_call(buffer.size()), &count, nullptr) == 0 &&
+      GetLastError() != ERROR_BROKEN_PIPE) {
     throw last_error("read", path_);
   }
   return count;
@@ -163,7 +165,8 @@ bool File::try_lock(Lock kind) const {
 
 bool File::is_still_at_its_path() const {
   FILE_STANDARD_INFO state{};
-  if (GetFileInformationByHandleEx(native(handle_), FileStandardInfo, &state, sizeof state) != 0 && state.DeletePending != 0) {
+  if (GetFileInformationByHandleEx(native(handle_), FileStandardInfo, &state, sizeof state) != 0 &&
+      state.DeletePending != 0) {
     return false;
   }
   const File named(open_handle(path_, 0, OPEN_EXISTING), path_);

@@ -69,7 +69,8 @@ void make_folders(const Path& folder) {
     make_folders(folder.parent_path());
   }
   if (!try_make_folder(folder)) {
-    throw Error("cannot create the folder " + display(folder), std::make_error_code(std::errc::no_such_file_or_directory));
+    throw Error("cannot create the folder " + display(folder),
+                std::make_error_code(std::errc::no_such_file_or_directory));
   }
 }
 

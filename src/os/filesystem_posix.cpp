@@ -44,7 +44,7 @@ bool try_make_folder(const Path& folder) {
     return true;
   }
   const int reason = errno;
-  if (struct stat raw {}; reason != ENOENT && ::stat(folder.c_str(), &raw) == 0 && S_ISDIR(raw.st_mode)) {
+  if (struct stat raw{}; reason != ENOENT && ::stat(folder.c_str(), &raw) == 0 && S_ISDIR(raw.st_mode)) {
     return true;
   }
   // One that existed a moment ago and is gone now is as good as a missing parent.

@@ -8,8 +8,9 @@ using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
 
 // The path itself, even if it is a link. Null where it cannot be opened.
 Handle open_itself(const Path& path, DWORD access) {
-  HANDLE handle = CreateFileW(extended(path).c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
-                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT, nullptr);
+  HANDLE handle =
+      CreateFileW(extended(path).c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                  OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT, nullptr);
   return {handle == INVALID_HANDLE_VALUE ? nullptr : handle, CloseHandle};
 }
 
@@ -21,7 +22,8 @@ bool try_delete(const Path& path) {
   constexpr auto disposition_ex = static_cast<FILE_INFO_BY_HANDLE_CLASS>(21);
   DWORD delete_like_posix_ignoring_read_only = 0x13;
   if (const auto handle = open_itself(path, DELETE);
-      handle && SetFileInformationByHandle(handle.get(), disposition_ex, &delete_like_posix_ignoring_read_only, sizeof(DWORD)) != 0) {
+      handle && SetFileInformationByHandle(handle.get(), disposition_ex, &delete_like_posix_ignoring_read_only,
+                                           sizeof(DWORD)) != 0) {
     return true;
   }
   const auto name = extended(path);
@@ -42,12 +44,14 @@ std::optional<Status> status(const Path& path) {
     throw last_error("look at", path);
   }
   const auto whole = [](DWORD high, DWORD low) { return (std::uint64_t{high} << 32U) | low; };
-  const auto ticks = static_cast<std::int64_t>(whole(raw.ftLastWriteTime.dwHighDateTime, raw.ftLastWriteTime.dwLowDateTime));
+  const auto ticks =
+      static_cast<std::int64_t>(whole(raw.ftLastWriteTime.dwHighDateTime, raw.ftLastWriteTime.dwLowDateTime));
   auto type = Status::Type::file;
   if ((raw.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
     type = (raw.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 ? Status::Type::link : Status::Type::folder;
   }
-  return Status{type, whole(raw.nFileSizeHigh, raw.nFileSizeLow), (ticks - ticks_before_1970) * 100, raw.nNumberOfLinks, false};
+  return Status{type, whole(raw.nFileSizeHigh, raw.nFileSizeLow), (ticks - ticks_before_1970) * 100, raw.nNumberOfLinks,
+                false};
 }
 
 Strings list_folder(const Path& folder) {

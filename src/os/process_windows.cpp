@@ -39,7 +39,9 @@ std::string value_in(const Environment& environment, const std::string& name) {
 // As a shell would find it, but never in the current folder unless the name says so.
 Path find_command(const std::string& name, const Environment& environment) {
   auto endings = split(environment.contains("PATHEXT") ? environment.at("PATHEXT") : ".com;.exe;.bat;.cmd", ";");
-  std::erase_if(endings, [](const std::string& ending) { return !contains(Strings{".com", ".exe", ".bat", ".cmd"}, lower(ending)); });
+  std::erase_if(endings, [](const std::string& ending) {
+    return !contains(Strings{".com", ".exe", ".bat", ".cmd"}, lower(ending));
+  });
   if (Path(name).has_extension()) {
     endings.insert(endings.begin(), "");
   }
@@ -69,7 +71,8 @@ PROCESS_INFORMATION launch(const Strings& command, const Environment& environmen
   auto line = wide(is_batch ? batch_command_line(words) : windows_command_line(words));
   auto block = environment_block(environment);
   PROCESS_INFORMATION process{};
-  if (CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE, CREATE_UNICODE_ENVIRONMENT, block.data(), nullptr, &startup, &process) == 0) {
+  if (CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE, CREATE_UNICODE_ENVIRONMENT, block.data(),
+                     nullptr, &startup, &process) == 0) {
     throw last_error("run", program);
   }
   CloseHandle(process.hThread);
@@ -107,7 +110,8 @@ BOOL WINAPI leave_to_child(DWORD /*event*/) {
 }  // namespace
 
 Strings start(int /*argc*/, char** /*argv*/) {
-  std::setlocale(LC_CTYPE, ".UTF8");  // MSVC's std::filesystem then takes narrow strings as UTF-8, as MinGW's always does.
+  std::setlocale(LC_CTYPE,
+                 ".UTF8");  // MSVC's std::filesystem then takes narrow strings as UTF-8, as MinGW's always does.
   _setmode(_fileno(stdout), _O_BINARY);
   // Only for a console of our own output: a pipe's reader may go by the code page too.
   if (DWORD mode = 0; GetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), &mode) != 0) {
@@ -170,13 +174,15 @@ void set_user_variable(const std::string& name, const std::optional<std::string>
                                               static_cast<DWORD>((text.size() + 1) * sizeof(wchar_t)))
                             : RegDeleteKeyValueW(HKEY_CURRENT_USER, L"Environment", wide(name).c_str());
   if (status != ERROR_SUCCESS && (value || status != ERROR_FILE_NOT_FOUND)) {
-    throw Error("cannot set " + name + " in the registry", std::error_code(static_cast<int>(status), std::system_category()));
+    throw Error("cannot set " + name + " in the registry",
+                std::error_code(static_cast<int>(status), std::system_category()));
   }
 }
 
 void announce_user_variables() {
   constexpr UINT milliseconds = 1000;
-  SendMessageTimeoutW(HWND_BROADCAST, WM_SETTINGCHANGE, 0, reinterpret_cast<LPARAM>(L"Environment"), SMTO_ABORTIFHUNG, milliseconds, nullptr);
+  SendMessageTimeoutW(HWND_BROADCAST, WM_SETTINGCHANGE, 0, reinterpret_cast<LPARAM>(L"Environment"), SMTO_ABORTIFHUNG,
+                      milliseconds, nullptr);
 }
 
 Environment user_environment() {
@@ -187,7 +193,8 @@ Environment user_environment() {
   }
   DWORD longest_name = 0;
   DWORD longest_value = 0;
-  RegQueryInfoKeyW(key, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, &longest_name, &longest_value, nullptr, nullptr);
+  RegQueryInfoKeyW(key, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, &longest_name, &longest_value,
+                   nullptr, nullptr);
   LSTATUS status = ERROR_SUCCESS;
   for (DWORD index = 0; status == ERROR_SUCCESS; ++index) {
     std::wstring name(longest_name + 1, L'\0');
@@ -195,7 +202,8 @@ Environment user_environment() {
     DWORD name_size = longest_name + 1;
     DWORD value_size = longest_value;
     DWORD type = 0;
-    status = RegEnumValueW(key, index, name.data(), &name_size, nullptr, &type, reinterpret_cast<BYTE*>(value.data()), &value_size);
+    status = RegEnumValueW(key, index, name.data(), &name_size, nullptr, &type, reinterpret_cast<BYTE*>(value.data()),
+                           &value_size);
     if (status == ERROR_SUCCESS && (type == REG_SZ || type == REG_EXPAND_SZ)) {
       result[variable_key(narrow(name.c_str()))] = narrow(value.c_str());
     }
@@ -256,9 +264,11 @@ void become(const Strings& command, const Environment& environment) {
   restore_console();
   // The child shares the console, so Ctrl-C reaches it directly, and it decides what that means.
   SetConsoleCtrlHandler(leave_to_child, TRUE);
-  auto startup = startup_with(GetStdHandle(STD_INPUT_HANDLE), GetStdHandle(STD_OUTPUT_HANDLE), GetStdHandle(STD_ERROR_HANDLE));
+  auto startup =
+      startup_with(GetStdHandle(STD_INPUT_HANDLE), GetStdHandle(STD_OUTPUT_HANDLE), GetStdHandle(STD_ERROR_HANDLE));
   HANDLE child = launch(command, environment, startup).hProcess;
-  // If this process is killed, the child ends with it. What the child starts, such as a compiler server, may outlive it.
+  // If this process is killed, the child ends with it. What the child starts, such as a compiler server, may outlive
+  // it.
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
   limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK;
   if (HANDLE job = CreateJobObjectW(nullptr, nullptr)) {

@@ -197,8 +197,10 @@ std::optional<Compiler> closest_compiler(Request request, const Compiler& wanted
   constexpr int furthest = 20;
   const bool is_msvc = wanted.family == "msvc";
   for (int step = 1; step <= 2 * furthest; ++step) {
-    const auto number = static_cast<int>(wanted.version[is_msvc ? 1 : 0]) + (step % 2 == 1 ? -(step + 1) / 2 : step / 2);
-    request.compilers = {{wanted.family, Version::parse(fmt::format("{}{}", is_msvc ? "19." : "", std::max(number, 0)))}};
+    const auto number =
+        static_cast<int>(wanted.version[is_msvc ? 1 : 0]) + (step % 2 == 1 ? -(step + 1) / 2 : step / 2);
+    request.compilers = {
+        {wanted.family, Version::parse(fmt::format("{}{}", is_msvc ? "19." : "", std::max(number, 0)))}};
     CatalogView view(catalog);
     if (const auto plan = search(request, view).plan; plan && !plan->doubtful) {
       return request.compilers.front();

@@ -209,7 +209,9 @@ std::vector<Acquired> acquire(const std::vector<Component>& components, const Su
       } catch (...) {
         Error error = explain(Error::current(), jobs[rank]);
         if (error.is_disk_full()) {
-          error.causes.push_back(fmt::format("it needs more than the {} that were free; allow {}", human_bytes(was_free), human_bytes(std::max(5 * download_size, 2 * was_free))));
+          error.causes.push_back(fmt::format("it needs more than the {} that were free; allow {}",
+                                             human_bytes(was_free),
+                                             human_bytes(std::max(5 * download_size, 2 * was_free))));
         }
         throw Error(error);
       }

@@ -17,7 +17,8 @@ std::optional<Home> Home::find() {
     return std::nullopt;
   }
   const auto cache = os::cache_folder();
-  return Home(os::absolute(*data) / "cudaup", cache ? os::absolute(*cache) / "cudaup" : os::absolute(*data) / "cudaup" / "cache");
+  return Home(os::absolute(*data) / "cudaup",
+              cache ? os::absolute(*cache) / "cudaup" : os::absolute(*data) / "cudaup" / "cache");
 }
 
 Words Home::default_words() const {

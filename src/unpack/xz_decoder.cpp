@@ -53,7 +53,8 @@ void XzDecoder::fill_dictionary(const std::vector<XzSegmentStart::Stretch>& wind
     }
     for (std::uint64_t left = size; left > 0; type = lzma2::stored) {
       const auto count = std::min<std::uint64_t>(left, 64 * kibibyte);
-      std::string chunk{static_cast<char>(type), static_cast<char>((count - 1) / 256), static_cast<char>((count - 1) % 256)};
+      std::string chunk{static_cast<char>(type), static_cast<char>((count - 1) / 256),
+                        static_cast<char>((count - 1) % 256)};
       feed(chunk.append(count, '\0'), emit);
       left -= count;
     }

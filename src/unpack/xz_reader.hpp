@@ -72,7 +72,7 @@ class XzReader : private XzVisitor {
   std::condition_variable output_taken_;
   std::deque<Segment> segments_;  // from the one being read on
   std::size_t started_ = 0;       // of those
-  std::deque<Guess> guesses_;  // those that are not proven yet
+  std::deque<Guess> guesses_;     // those that are not proven yet
   bool has_guessed_ = false;
   std::size_t block_count_ = 0;
   std::size_t segment_count_ = 0;

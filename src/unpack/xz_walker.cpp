@@ -15,7 +15,9 @@ using namespace lzma2;
 constexpr std::uint64_t most_decoder_memory = 128 * mebibyte;  // `xz -9` needs 65 MiB.
 
 struct Chunk {
-  [[nodiscard]] bool resets_dictionary() const { return control == stored_with_new_dictionary || control >= with_new_dictionary; }
+  [[nodiscard]] bool resets_dictionary() const {
+    return control == stored_with_new_dictionary || control >= with_new_dictionary;
+  }
 
   std::string header;
   unsigned control;
@@ -45,16 +47,20 @@ class Window {
   }
 
   [[nodiscard]] bool is_known() const { return stored_run_ >= dictionary_size_; }
-  [[nodiscard]] bool is_worth_a_guess() const { return size_ >= dictionary_size_ && stored_run_ >= dictionary_size_ / 8; }
+  [[nodiscard]] bool is_worth_a_guess() const {
+    return size_ >= dictionary_size_ && stored_run_ >= dictionary_size_ / 8;
+  }
 
   // For a decoder that starts at this chunk. `position` counts from the dictionary's last reset.
-  [[nodiscard]] XzSegmentStart start_at(XzSegmentStart start, const Chunk& chunk, char properties, std::uint64_t position) const {
+  [[nodiscard]] XzSegmentStart start_at(XzSegmentStart start, const Chunk& chunk, char properties,
+                                        std::uint64_t position) const {
     // LZMA's contexts use the position's low four bits, so the new decoder must count from a like position.
     constexpr std::uint64_t alignment = 16;
     start.window = {{alignment + (position - size_) % alignment, std::nullopt}};
     start.window.insert(start.window.end(), stretches_.begin(), stretches_.end());
     start.skip = start.window.front().size + size_;
-    start.chunk_header = static_cast<char>(with_new_properties | (chunk.control & size_bits)) + chunk.header.substr(1, 4) + properties;
+    start.chunk_header =
+        static_cast<char>(with_new_properties | (chunk.control & size_bits)) + chunk.header.substr(1, 4) + properties;
     start.begin = chunk.data_begin;
     return start;
   }
@@ -183,7 +189,8 @@ class Walker {
       throw bad_xz("a chunk has an unknown type");
     }
     const auto data_begin = offset + (control >= with_new_properties ? 6 : 5);
-    return {header, control, (std::uint64_t{control & size_bits} << 16U) + low_size, data_begin, data_begin + std::uint64_t{byte[3]} * 256 + byte[4] + 1};
+    return {header, control, (std::uint64_t{control & size_bits} << 16U) + low_size, data_begin,
+            data_begin + std::uint64_t{byte[3]} * 256 + byte[4] + 1};
   }
 
   // Gives the block's decoded size.
@@ -244,10 +251,11 @@ class Walker {
       return end;
     };
     try {
-      (trial_ ? *trial_ : trial_.emplace(source_, Buffer(64 * kibibyte), cancel_)).decode(start, reach, [&](Buffer buffer, std::size_t count, std::uint64_t) {
-        sum.add(buffer.first(count));
-        return buffer;
-      });
+      (trial_ ? *trial_ : trial_.emplace(source_, Buffer(64 * kibibyte), cancel_))
+          .decode(start, reach, [&](Buffer buffer, std::size_t count, std::uint64_t) {
+            sum.add(buffer.first(count));
+            return buffer;
+          });
     } catch (const Error& error) {
       if (error.fault != Fault::integrity) {
         throw;

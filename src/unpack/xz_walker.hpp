@@ -33,7 +33,8 @@ struct XzLimits {
 // After stored chunks the coder starts afresh, so a decoder can start there if it knows the dictionary. It does if all
 // of that came from stored chunks. If only some did, the rest is often wanted only for its zeros, or not for long. So
 // the walker puts zeros there and tries: a wrong byte that matters derails the range coder almost at once. A trial
-// that lasts for three dictionaries is kept. The segment before decodes the same stretch, and the last third must match.
+// that lasts for three dictionaries is kept. The segment before decodes the same stretch, and the last third must
+// match.
 void walk_xz(Source& source, const XzLimits& limits, XzVisitor& visitor, const Cancel& cancel);
 
 }  // namespace cudaup

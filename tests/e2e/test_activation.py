@@ -49,7 +49,10 @@ def test_env_never_installs(box):
 def test_run_installs_and_passes_on_arguments_input_and_the_exit_code(box):
     assert box.run("run", "12.8", "--", "nvcc").stdout == "nvcc 12.8.1\n"
     words = ["a b", "", "--json", "--", "$x"]
-    assert box.run("run", "12.8", "--", "sh", "-c", 'printf "%s|" "$@"; exit 42', "-", *words, code=42).stdout == "|".join(words) + "|"
+    assert (
+        box.run("run", "12.8", "--", "sh", "-c", 'printf "%s|" "$@"; exit 42', "-", *words, code=42).stdout
+        == "|".join(words) + "|"
+    )
     assert box.shell("umask 027; echo in | cudaup run 12.8 -- sh -c 'cat; umask'").stdout == "in\n0027\n"
     box.refuse(127, "run", "12.8", "--", "no-such-program")
 

@@ -107,14 +107,17 @@ def test_a_bomb_is_refused_under_a_memory_cap(bare, declared):
 
 @pytest.mark.native
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("text, words", [("[" * 2_000_000, "nested"), ('{"a": "' + "x" * 20_000_000, "8 MiB")], ids=str.__len__)
+@pytest.mark.parametrize(
+    "text, words", [("[" * 2_000_000, "nested"), ('{"a": "' + "x" * 20_000_000, "8 MiB")], ids=str.__len__
+)
 def test_a_huge_or_deep_manifest_is_refused_under_a_memory_cap(box, text, words):
     box.mirror.manifest_path("12.8.1").write_text(text)
     assert_refused(box, words, before=LIMITED)
 
 
 @pytest.mark.parametrize(
-    "key, value", [("relative_path", "../../escaped"), ("relative_path", "/escaped"), ("sha256", "../escaped"), ("size", "-1")]
+    "key, value",
+    [("relative_path", "../../escaped"), ("relative_path", "/escaped"), ("sha256", "../escaped"), ("size", "-1")],
 )
 def test_an_unsafe_manifest_entry_spoils_only_its_component(box, key, value):
     box.mirror.edit("12.8.1", lambda manifest: manifest["cuda_nvrtc"][box.mirror.platform].update({key: value}))

@@ -109,6 +109,10 @@ def test_the_bill_of_materials_has_each_archive(box):
     bom = box.json("list", "12.8", "--format", "cyclonedx")
     assert (bom["bomFormat"], bom["metadata"]["component"]["version"]) == ("CycloneDX", "12.8.1")
     for ours, listed in zip(plan["components"], bom["components"], strict=True):
-        assert (listed["name"], listed["version"], listed["hashes"][0]["content"]) == (ours["name"], ours["version"], ours["sha256"])
+        assert (listed["name"], listed["version"], listed["hashes"][0]["content"]) == (
+            ours["name"],
+            ours["version"],
+            ours["sha256"],
+        )
         assert listed["externalReferences"][0]["url"].endswith(ours["url"].removeprefix(box.server.url))
         assert listed["licenses"] == [{"license": {"name": "CUDA Toolkit"}}]

@@ -118,7 +118,9 @@ def test_a_toolkit_in_use_is_neither_removed_nor_collected(box):
 
 
 @pytest.mark.native
-@pytest.mark.parametrize("data, fetches", [(noise(3_000_000), False), (bytes(30_000_000), True)], ids=["foreseen", "sudden"])
+@pytest.mark.parametrize(
+    "data, fetches", [(noise(3_000_000), False), (bytes(30_000_000), True)], ids=["foreseen", "sudden"]
+)
 def test_a_full_disk_says_how_much_is_needed_and_leaves_nothing(box, data, fetches):
     box.mirror.add("12.8.1", "cuda_nvrtc", {"lib/data": data})
     result = box.in_namespace(

@@ -18,7 +18,9 @@ def static(name):
 def test_installs_the_newest_update_with_its_dependencies(box):
     result = box.json("install", "12.8", "-c", "compiler,cublas")
     assert result["release"] == "12.8.1"
-    assert {"cuda_nvcc", "cuda_cudart", "cuda_cccl", "cuda_nvrtc", "libcublas"} <= {c["name"] for c in result["components"]}
+    assert {"cuda_nvcc", "cuda_cudart", "cuda_cccl", "cuda_nvrtc", "libcublas"} <= {
+        c["name"] for c in result["components"]
+    }
     assert result["download_bytes"] == sum(component["size"] for component in result["components"])
     root = box.home / "toolkits/12.8.1"
     assert "12.8.1" in (root / NVCC).read_text()
@@ -290,7 +292,12 @@ def test_tools_land_where_they_work(box):
     root = box.install("12.8", "-c", "nsight-compute,nsight-systems,cupti")
     assert box.run("run", "12.8", "--", "ncu", "a b").stdout == "ncu nsight-compute a b\n"
     assert box.run("run", "12.8", "--", "nsys").stdout == "nsys target-linux-x64\n"
-    for path in ("include/cupti.h", "extras/CUPTI/include/cupti.h", "extras/CUPTI/lib64/libcupti.so", "extras/CUPTI/doc"):
+    for path in (
+        "include/cupti.h",
+        "extras/CUPTI/include/cupti.h",
+        "extras/CUPTI/lib64/libcupti.so",
+        "extras/CUPTI/doc",
+    ):
         assert (root / path).exists()
 
 

@@ -49,7 +49,11 @@ steps:
 """
     rows = expand(text, "--at", "steps.1.matrix", "--map", "package=components")
     assert [(row["release"], row["package"]) for row in rows] == [
-        ("12.2.2", "cudnn"), ("12.2.2", "cublas"), ("13.0.2", "cublas"), ("11.8.0", "cublas")]
+        ("12.2.2", "cudnn"),
+        ("12.2.2", "cublas"),
+        ("13.0.2", "cublas"),
+        ("11.8.0", "cublas"),
+    ]
     error = expand(text.replace("skip: true", "skip: false"), "--map", "package=components", code=3)
     assert "cudnn" in error["causes"][0]
 
@@ -76,7 +80,10 @@ def test_impossible_rows_each_get_their_reason_or_are_pruned(expand, bare):
     causes = expand(text, code=3)["causes"]
     assert len(causes) == 2 and "sm_121 needs CUDA 12.9" in causes[0] and "sm_70 needs" in causes[1]
     assert [(row["cuda"], row["arch"]) for row in expand(text, "--prune")] == [("12.2", "70"), ("13.0", "121")]
-    assert bare.run("matrix", "m.yml", "--prune").stdout.split() == "release arch cuda 12.2.2 70 12.2 13.0.2 121 13.0".split()
+    assert (
+        bare.run("matrix", "m.yml", "--prune").stdout.split()
+        == "release arch cuda 12.2.2 70 12.2 13.0.2 121 13.0".split()
+    )
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for i in range(1, 40))

@@ -16,7 +16,10 @@ def test_the_default_platform_is_this_machines(box):
     assert box.json("resolve", "12.8")["platform"] == PLATFORM
 
 
-@pytest.mark.parametrize("platform, file", zip(PLATFORMS, ["lib64/libcudart.so", "targets/sbsa-linux/lib/libcudart.so", "bin/x64/cudart64.dll"]))
+@pytest.mark.parametrize(
+    "platform, file",
+    zip(PLATFORMS, ["lib64/libcudart.so", "targets/sbsa-linux/lib/libcudart.so", "bin/x64/cudart64.dll"]),
+)
 def test_any_platforms_toolkit_can_be_laid_out_here(bare, platform, file):
     bare.mirror.release("13.0.2", [platform])
     assert "13.0.2" in (bare.install("13", "--platform", platform, "--prefix", "tree") / file).read_text()
@@ -26,10 +29,18 @@ def test_any_platforms_toolkit_can_be_laid_out_here(bare, platform, file):
 @pytest.mark.parametrize("platform, folder", [("windows-x86_64", "x64"), ("windows-arm64", "arm64")])
 def test_windows_trees_are_normalised_by_what_an_archive_holds(bare, platform, folder):
     bare.mirror.release("13.4.1", [platform])
-    bare.mirror.add("13.4.1", "libcublas", {"lib/old64.dll": "", "lib/old.lib": "", "lib/Win32/w.lib": ""}, platform=platform)
+    bare.mirror.add(
+        "13.4.1", "libcublas", {"lib/old64.dll": "", "lib/old.lib": "", "lib/Win32/w.lib": ""}, platform=platform
+    )
     bare.mirror.add("13.4.1", "cuda_cupti", {"lib/cupti64.dll": "", "include/cupti.h": ""}, platform=platform)
     root = bare.install("13.4", "-c", "compiler,cublas,cupti", "--platform", platform, "--prefix", "tree")
-    expected = ["bin/old64.dll", f"lib/{folder}/old.lib", "lib/Win32/w.lib", "bin/cupti64.dll", "extras/CUPTI/lib64/cupti64.dll"]
+    expected = [
+        "bin/old64.dll",
+        f"lib/{folder}/old.lib",
+        "lib/Win32/w.lib",
+        "bin/cupti64.dll",
+        "extras/CUPTI/lib64/cupti64.dll",
+    ]
     expected += ["extras/visual_studio_integration/MSBuildExtensions/CUDA 13.4.props"]
     assert [path for path in expected if not (root / path).is_file()] == []
     assert not any(path.is_symlink() for path in root.rglob("*"))
@@ -57,9 +68,13 @@ def fill(folder, files):
 def make_run(folder, path):
     target = "targets/x86_64-linux"
     files = {
-        "cuda_nvcc/bin/nvcc": "nvcc", f"cuda_nvcc/{target}/include/crt/host_config.h": "",
-        f"cuda_cudart/{target}/lib/libcudart.so.11": "", f"libcublas/{target}/include/cublas.h": "",
-        "cuda_samples/sample.cu": "", "NVIDIA-Linux-driver.run": "", "EULA.txt": "terms",
+        "cuda_nvcc/bin/nvcc": "nvcc",
+        f"cuda_nvcc/{target}/include/crt/host_config.h": "",
+        f"cuda_cudart/{target}/lib/libcudart.so.11": "",
+        f"libcublas/{target}/include/cublas.h": "",
+        "cuda_samples/sample.cu": "",
+        "NVIDIA-Linux-driver.run": "",
+        "EULA.txt": "terms",
     }
     fill(folder / "builds", files)
     fill(folder, {"cuda-installer": "#!/bin/sh\ntouch ran\n"})
@@ -72,13 +87,20 @@ def make_run(folder, path):
 def make_exe(folder, path):
     msbuild = "extras/visual_studio_integration/MSBuildExtensions/CUDA 11.2.props"
     files = {
-        "cuda_nvcc/nvcc/bin/nvcc.exe": "nvcc", "cuda_nvcc/nvcc/nvcc.nvi": "", "cuda_cudart/cudart/lib/x64/cudart.lib": "",
-        "libcublas/cublas/bin/cublas64_11.dll": "", "libcublas/cublas_dev/include/cublas.h": "", "EULA.txt": "terms",
-        f"visual_studio_integration/CUDAVisualStudioIntegration/{msbuild}": "", "Display.Driver/x/sample.cu": "",
+        "cuda_nvcc/nvcc/bin/nvcc.exe": "nvcc",
+        "cuda_nvcc/nvcc/nvcc.nvi": "",
+        "cuda_cudart/cudart/lib/x64/cudart.lib": "",
+        "libcublas/cublas/bin/cublas64_11.dll": "",
+        "libcublas/cublas_dev/include/cublas.h": "",
+        "EULA.txt": "terms",
+        f"visual_studio_integration/CUDAVisualStudioIntegration/{msbuild}": "",
+        "Display.Driver/x/sample.cu": "",
     }
     fill(folder, files)
     filters = "-m0=BCJ2 -m1=LZMA2 -m2=LZMA -m3=LZMA -mb0:1 -mb0s1:2 -mb0s2:3".split()
-    subprocess.run([tool("7z"), "a", *filters, folder.parent / "payload.7z", "."], cwd=folder, check=True, capture_output=True)
+    subprocess.run(
+        [tool("7z"), "a", *filters, folder.parent / "payload.7z", "."], cwd=folder, check=True, capture_output=True
+    )
     extractor = b"MZ" + bytes(500_000) + b"7z\xbc\xaf\x27\x1c a constant in the extractor's own code"
     path.write_bytes(extractor + (folder.parent / "payload.7z").read_bytes())
     return ["bin/nvcc.exe", "lib/x64/cudart.lib", msbuild, "share/licenses/cuda_nvcc/LICENSE"]

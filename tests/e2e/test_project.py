@@ -130,7 +130,9 @@ def test_locked_needs_a_lock(box):
     assert "cudaup lock" in box.refuse(2, "install", "12.8", "--locked")
 
 
-@pytest.mark.parametrize("arguments", [["local"], ["--arch", "native"], ["--driver", "auto"], ["--host-compiler", "auto"]])
+@pytest.mark.parametrize(
+    "arguments", [["local"], ["--arch", "native"], ["--driver", "auto"], ["--host-compiler", "auto"]]
+)
 def test_a_lock_refuses_what_depends_on_the_machine(box, arguments):
     assert "depends on the machine" in box.refuse(2, "lock", *arguments)
 

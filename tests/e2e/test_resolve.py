@@ -23,7 +23,8 @@ def versions(plan):
 
 
 @pytest.mark.parametrize(
-    "platform, key", [("linux-x86_64",) * 2, ("arm64", "linux-sbsa"), ("windows-x86_64",) * 2, ("AMD64", "linux-x86_64")]
+    "platform, key",
+    [("linux-x86_64",) * 2, ("arm64", "linux-sbsa"), ("windows-x86_64",) * 2, ("AMD64", "linux-x86_64")],
 )
 def test_sm_121_starts_with_12_9(resolve, platform, key):
     plan = resolve(f"--arch sm_121 --pick oldest --platform {platform}")
@@ -64,7 +65,11 @@ def test_the_release(resolve, request_, release):
 
 @pytest.mark.parametrize(
     "request_, key",
-    [("12.6 --platform jetson-orin", "linux-aarch64"), ("--platform jetson-orin", "linux-sbsa"), ("13.0 --platform jetson-thor", "linux-sbsa")],
+    [
+        ("12.6 --platform jetson-orin", "linux-aarch64"),
+        ("--platform jetson-orin", "linux-sbsa"),
+        ("13.0 --platform jetson-thor", "linux-sbsa"),
+    ],
 )
 def test_a_jetson_changes_platform_with_the_release(resolve, request_, key):
     assert resolve(request_)["platform"] == key
@@ -97,10 +102,14 @@ def test_the_components(resolve, request_, expected):
 
 def test_a_pinned_cublas_is_the_separate_one(resolve):
     plan = resolve("13 -c cusolver,cublas@13.10")
-    assert ["cublas/redist" in c["url"].replace("\\", "/") for c in plan["components"] if c["name"] == "libcublas"] == [True]
+    assert ["cublas/redist" in c["url"].replace("\\", "/") for c in plan["components"] if c["name"] == "libcublas"] == [
+        True
+    ]
 
 
-@pytest.mark.parametrize("product", sorted(path.name for path in REDIST.glob("*/") if path.is_dir() and path.name != "cuda"))
+@pytest.mark.parametrize(
+    "product", sorted(path.name for path in REDIST.glob("*/") if path.is_dir() and path.name != "cuda")
+)
 def test_every_library_resolves(resolve, product):
     assert resolve(f"-c {product} --platform sbsa")["download_bytes"] > 0
 

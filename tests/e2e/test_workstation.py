@@ -33,7 +33,14 @@ def test_the_hook_follows_the_default_and_the_project(box, name):
     box.server.requests.clear()
     steps = [init, "cudaup use 13 -q", "cd old/sub", "cd ../../missing", "cd ..", "cudaup use --none -q"]
     result = box.shell("\n".join(f"{step}\n{prompt}\n{show}" for step in steps), shell)
-    assert [os.path.basename(line) for line in result.stdout.splitlines()] == ["mine", "13.0.2", "12.8.1", "mine", "13.0.2", "mine"]
+    assert [os.path.basename(line) for line in result.stdout.splitlines()] == [
+        "mine",
+        "13.0.2",
+        "12.8.1",
+        "mine",
+        "13.0.2",
+        "mine",
+    ]
     assert result.stderr.count("cudaup install") == 1 and not box.server.requests
 
 
@@ -64,7 +71,10 @@ def test_the_hook_leaves_the_library_path_alone_and_exports_no_program_of_a_proj
 def test_completions(box):
     bash = 'eval "$(cudaup shell-init bash)"; COMP_WORDS=(cudaup install -c nvcc,cubl); COMP_CWORD=3; _cudaup_complete'
     assert box.shell(bash + '; echo "${COMPREPLY[@]}"').stdout == "nvcc,cublas nvcc,cublasmp\n"
-    assert box.shell("cudaup shell-init fish | source; complete -C 'cudaup env --form'", ("fish", "-Nc")).stdout == "--format\n"
+    assert (
+        box.shell("cudaup shell-init fish | source; complete -C 'cudaup env --form'", ("fish", "-Nc")).stdout
+        == "--format\n"
+    )
     pwsh = "cudaup shell-init pwsh | Out-String | iex; (TabExpansion2 'cudaup ins' 10).CompletionMatches.CompletionText"
     assert box.shell(pwsh, PWSH, env=QUIET_PWSH).stdout == "install\n"
 
@@ -75,7 +85,9 @@ def test_list_shows_sizes_components_and_why_one_is_active(box):
     assert "* " in (text := box.run("list").stdout) and "cudaup use" in text and "cublas" in text and "kB" in text
     box.run("pin", "12.8")
     assert [(one["name"], one["active_because"]) for one in box.json("list")["toolkits"]] == [
-        ("13.0.2", None), ("12.8.1", str(box.cwd / ".cuda-version"))]
+        ("13.0.2", None),
+        ("12.8.1", str(box.cwd / ".cuda-version")),
+    ]
     assert [one["release"] for one in box.json("list", "--available", "12.8")["releases"]] == ["12.8.1", "12.8.0"]
 
 
@@ -106,7 +118,13 @@ def test_adopt_and_local_look_in_the_usual_places(box):
     (box.cwd / "empty").mkdir()
     script = "mount --bind usual /usr/local; mount --bind empty /opt; cudaup adopt; cudaup env local | grep CUDA_HOME="
     assert box.in_namespace(script).stdout.split() == [
-        "11.8-adopted", "/usr/local/cuda-11.8", "12.4.1-adopted", "/usr/local/cuda-12.4", "export", "CUDA_HOME='/usr/local/cuda-11.8';"]
+        "11.8-adopted",
+        "/usr/local/cuda-11.8",
+        "12.4.1-adopted",
+        "/usr/local/cuda-12.4",
+        "export",
+        "CUDA_HOME='/usr/local/cuda-11.8';",
+    ]
 
 
 @pytest.fixture(scope="session")
@@ -150,14 +168,20 @@ def test_native_and_auto_ask_the_driver_and_other_requests_do_not(box, drivers):
 
 @pytest.mark.parametrize(
     "machine, is_used",
-    [(gpu("535.104.05", "A100", 80), True), (gpu("595.45.04", "A100", 80), False),
-     (gpu("535.104.05", "GeForce RTX 3090", 86), False), (gpu("535.104.05", "V100", 70), False)],
+    [
+        (gpu("535.104.05", "A100", 80), True),
+        (gpu("595.45.04", "A100", 80), False),
+        (gpu("535.104.05", "GeForce RTX 3090", 86), False),
+        (gpu("535.104.05", "V100", 70), False),
+    ],
 )
 def test_compat_is_used_only_where_it_is_newer_and_supports_the_gpu(box, drivers, machine, is_used):
     box.mirror.release("13.1.1")
     box.mirror.add("13.1.1", "cuda_compat", {"compat/libcuda.so.1": ""}, variant="cuda13.1", version="590.48.01")
     root = box.install("13.1", "--compat")
-    assert (f"{root}/compat" in box.json("env", "13.1", "--compat", env=drivers | machine)["LD_LIBRARY_PATH"]) == is_used
+    assert (
+        f"{root}/compat" in box.json("env", "13.1", "--compat", env=drivers | machine)["LD_LIBRARY_PATH"]
+    ) == is_used
     assert "compat" not in box.json("env", "13.1")["LD_LIBRARY_PATH"].replace(str(root), "")
     box.refuse(3, "install", "13.0", "--compat")
 
@@ -193,7 +217,9 @@ def test_a_terminal_shows_a_bar_for_each_archive_within_80_columns(box):
     box.mirror.add("12.8.1", "cuda_nvrtc", {"data": noise(3_000_000)})
     box.server.fail("cuda_nvrtc", faults.throttle(1_500_000))
     tmux = f"{tool('tmux')} -S {box.folder}/t"
-    box.shell(f"{tmux} new -d -x 80 -y 24 'NO_COLOR=1 {BINARY} install 12.8 -c cublas; cudaup nope; sleep 20' >/dev/null 2>&1")
+    box.shell(
+        f"{tmux} new -d -x 80 -y 24 'NO_COLOR=1 {BINARY} install 12.8 -c cublas; cudaup nope; sleep 20' >/dev/null 2>&1"
+    )
     screens = []
 
     def shows(words):

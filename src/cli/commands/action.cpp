@@ -178,6 +178,8 @@ int run_action(Session& session) {
       install_step(session, is_jimver);
     } else if (step == "pack") {
       pack_step();
+    } else if (step == "discard") {
+      os::remove_file(os::variable("CUDAUP_BUNDLE").value());
     } else if (step == "matrix") {
       matrix_step(session);
     } else {
@@ -199,7 +201,7 @@ int run_action(Session& session) {
 }  // namespace
 
 Command action_command() {
-  return {"action", "", {"STEP", "plan, install, pack or matrix", 1, 1}, {}, run_action, "plan"};
+  return {"action", "", {"STEP", "plan, install, pack, discard or matrix", 1, 1}, {}, run_action, "plan"};
 }
 
 }  // namespace cudaup

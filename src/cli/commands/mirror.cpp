@@ -39,9 +39,8 @@ int run_mirror(Session& session) {
     const auto more = selections_for(session, true);
     selections.insert(selections.end(), more.begin(), more.end());
   }
-  const auto done = in_context("cannot update the mirror in " + os::display(folder), [&] {
-    return update_mirror(folder, selections, session.mirrors(), session.console);
-  });
+  const auto done = in_context("cannot update the mirror in " + os::display(folder),
+                               [&] { return update_mirror(folder, selections, session.mirrors(), session.console); });
   session.report({{"folder", os::display(folder)},
                   {"copied", done.copied},
                   {"copied_bytes", done.copied_bytes},

@@ -17,7 +17,9 @@ int nvmlInit_v2(void) {
   puts("a banner on stdout, as NVIDIA's stub prints");
   return number("NVML_STATUS");
 }
-int nvmlSystemGetDriverVersion(char* text, unsigned room) { return copy("DRIVER", text, room); }
+int nvmlSystemGetDriverVersion(char* text, unsigned room) {
+  return copy("DRIVER", text, room);
+}
 int nvmlDeviceGetCount_v2(unsigned* count) {
   *count = getenv("GPU") != NULL;
   return 0;
@@ -26,14 +28,18 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) {
   *device = NULL;
   return index != 0;
 }
-int nvmlDeviceGetName(void* device, char* text, unsigned room) { return device || copy("GPU", text, room); }
+int nvmlDeviceGetName(void* device, char* text, unsigned room) {
+  return device || copy("GPU", text, room);
+}
 int nvmlDeviceGetCudaComputeCapability(void* device, int* major, int* minor) {
   *major = number("CAPABILITY") / 10;
   *minor = number("CAPABILITY") % 10;
   return device != NULL;
 }
 
-int cuInit(unsigned flags) { return flags ? 1 : number("CUDA_STATUS"); }
+int cuInit(unsigned flags) {
+  return flags ? 1 : number("CUDA_STATUS");
+}
 int cuDriverGetVersion(int* version) {
   *version = number("CUDA_CEILING");
   return 0;
@@ -46,7 +52,9 @@ int cuDeviceGet(int* device, int index) {
   *device = index;
   return 0;
 }
-int cuDeviceGetName(char* text, int room, int device) { return device || copy("GPU", text, (size_t)room); }
+int cuDeviceGetName(char* text, int room, int device) {
+  return device || copy("GPU", text, (size_t)room);
+}
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   *value = attribute == 75 ? number("CAPABILITY") / 10 : number("CAPABILITY") % 10;
   return device;

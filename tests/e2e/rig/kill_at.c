@@ -23,12 +23,12 @@ __attribute__((destructor)) static void report(void) {
 }
 
 // Every argument of these fits a register, so one signature serves all.
-#define WATCH(name)                                                            \
-  long watched_##name(long a, long b, long c, long d) __asm__(#name);          \
-  long watched_##name(long a, long b, long c, long d) {                        \
-    count_change();                                                            \
-    long (*real)(long, long, long, long) = dlsym(RTLD_NEXT, #name);            \
-    return real(a, b, c, d);                                                   \
+#define WATCH(name)                                                   \
+  long watched_##name(long a, long b, long c, long d) __asm__(#name); \
+  long watched_##name(long a, long b, long c, long d) {               \
+    count_change();                                                   \
+    long (*real)(long, long, long, long) = dlsym(RTLD_NEXT, #name);   \
+    return real(a, b, c, d);                                          \
   }
 
 WATCH(mkdir)

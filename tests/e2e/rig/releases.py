@@ -91,7 +91,9 @@ def toolkit(release, platform):
         "libcublas": library("cublas", release, platform, dlls),
     }
     if windows:
-        parts["visual_studio_integration"] = {f"visual_studio_integration/MSBuildExtensions/CUDA {series}.props": "<p/>"}
+        parts["visual_studio_integration"] = {
+            f"visual_studio_integration/MSBuildExtensions/CUDA {series}.props": "<p/>"
+        }
     else:
         parts["cuda_cudart"] |= {
             "lib/stubs/libcuda.so": Program("stub"),

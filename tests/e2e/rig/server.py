@@ -141,7 +141,9 @@ class Server(ThreadingHTTPServer):
     def note(self, request):
         with self.lock:
             self.requests.append(request)
-            return next((faults.pop(0) for part, faults in self.faults.items() if part in request.path and faults), None)
+            return next(
+                (faults.pop(0) for part, faults in self.faults.items() if part in request.path and faults), None
+            )
 
     def asked(self, part_of_path):
         return [request for request in self.requests if part_of_path in request.path]

@@ -1,0 +1,44 @@
+name: Release
+on:
+  push:
+    tags: ['v*.*.*']
+permissions:
+  contents: read
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install -y git ca-certificates bzip2
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+      - name: Package
+        run: |
+          sed -i "s|OWNER/cudaup|$GITHUB_REPOSITORY|" install.sh install.ps1
+          scripts/package
+          test "v$(build/cudaup --version | cut -d' ' -f2)" = "$GITHUB_REF_NAME"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist
+          path: dist
+
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          name: dist
+          path: dist
+      - name: Publish, then move the major's tag, which the action's users follow
+        run: |
+          gh release create "$GITHUB_REF_NAME" dist/* --notes-file CHANGELOG.md
+          git push --force origin "HEAD:refs/tags/${GITHUB_REF_NAME%%.*}"
+        env:
+          GH_TOKEN: ${{ github.token }}

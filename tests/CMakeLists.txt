@@ -1,0 +1,18 @@
+if(BUILD_TESTING)
+  find_package(Catch2 CONFIG REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+  add_executable(unit_tests ${sources} fuzz/targets.cpp)
+  set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_include_directories(unit_tests PRIVATE .)
+  target_compile_definitions(unit_tests PRIVATE CUDAUP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    CUDAUP_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+  target_link_libraries(unit_tests PRIVATE cudaup_cli Catch2::Catch2)
+  add_test(NAME unit_tests COMMAND unit_tests)
+endif()
+
+if(CUDAUP_FUZZ)
+  add_executable(fuzzer fuzz/main.cpp fuzz/targets.cpp)
+  target_include_directories(fuzzer PRIVATE .)
+  target_link_libraries(fuzzer PRIVATE cudaup_store)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

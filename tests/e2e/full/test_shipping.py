@@ -1,0 +1,198 @@
+"""Containers, object stores, the bill of materials and cudaup's own packages."""
+
+import os
+import re
+import shutil
+import subprocess
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from rig.box import BINARY, CACHE, ROOT, tool
+from rig.server import free_port, running, wait_for
+
+DIST = ROOT / "dist"
+needs_dist = pytest.mark.skipif(not DIST.is_dir(), reason="scripts/package has not been run")
+
+
+@pytest.fixture
+def buildah(real):
+    if os.geteuid() != 0:
+        pytest.skip("buildah's chroot isolation needs root")
+    command = f"{tool('buildah')} --root {real.folder}/images --runroot {real.folder}/run --storage-driver overlay"
+    real.env |= {"TMPDIR": real.folder, "BUILDAH_ISOLATION": "chroot", "PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
+    shutil.copy(BINARY, real.cwd)
+    return lambda script, **options: real.in_namespace(f'buildah() {{ {command} "$@"; }}\n{script}', **options)
+
+
+def base_image(name, paths):
+    """An image of these files of this machine, with the libraries that they load."""
+    return f"""mkdir -p {name}/tmp {name}/usr/{{bin,lib,lib64,sbin}}; for link in bin lib lib64 sbin; do ln -s usr/$link {name}; done
+        for path in $(ls -d {paths}; ldd $(find {paths} -type f -executable) 2>/dev/null | grep -o '\\s/[^ ]*'); do
+          for one in $path $(realpath $path); do cp -an --parents $(realpath $(dirname $one))/$(basename $one) {name}; done
+        done; cp /bin/busybox {name}/bin/sh
+        container=$(buildah from scratch); buildah add -q $container {name} /; buildah commit -q --rm $container {name}
+    """
+
+
+def test_one_line_in_a_bare_image_leaves_nothing_but_the_toolkit(real, buildah):
+    lines = real.shell(
+        "./cudaup install 13.0 --prefix lines -q; ./cudaup env --prefix lines --format dockerfile"
+    ).stdout
+    real.write(
+        "Containerfile",
+        f"FROM bare\nCOPY cudaup /bin/\nARG CUDAUP_MIRROR\nRUN cudaup install 13.0 -c compiler --prefix /usr/local/cuda\n"
+        f"{lines.replace(str(real.cwd / 'lines'), '/usr/local/cuda')}RUN nvcc --version && echo \"$LD_LIBRARY_PATH|$NVIDIA_REQUIRE_CUDA\"\n",
+    )
+    out = buildah(
+        base_image(
+            "bare",
+            "/bin/true /lib/x86_64-linux-gnu/lib{c.so.6,m.so.6,dl.so.2,pthread.so.0,rt.so.1,gcc_s.so.1,stdc++.so.6}",
+        )
+        + f"""buildah build --network host --pull-never --build-arg CUDAUP_MIRROR={real.server.url} -t image .
+        cd $(buildah mount $(buildah from image)); echo added; find . -type f -newer {real.cwd}/Containerfile -mmin -9 -size +0"""
+    ).stdout
+    assert "release 13.0" in out and "\n/usr/local/cuda/targets/x86_64-linux/lib:" in out and "|cuda>=13.0" in out
+    added = [path for path in out.partition("added\n")[2].split() if not path.startswith("./usr/local/cuda/")]
+    assert set(added) <= {"./usr/bin/sh", "./etc/resolv.conf", "./etc/hosts", "./etc/hostname"}
+
+
+def test_the_containerfile_builds_and_rebuilds_without_the_network(real, buildah):
+    shutil.copy(ROOT / "examples/container/Containerfile", real.cwd)
+    libc = "/bin/true /lib/x86_64-linux-gnu/lib{c.so.6,m.so.6,dl.so.2,pthread.so.0,rt.so.1,gcc_s.so.1,stdc++.so.6}"
+    packages = "gcc g++ gcc-12 g++-12 cpp-12 libgcc-12-dev libstdc++-12-dev libc6-dev linux-libc-dev binutils binutils-x86-64-linux-gnu"
+    files = f"$(dpkg -L {packages} | grep -v /share/ | while read path; do test -d $path || ! test -e $path || echo $path; done)"
+    build = f"""buildah build --network host --pull-never --build-arg BUILD_BASE=tools --build-arg RUNTIME_BASE=slim \
+        --build-arg CUDA=12.8.1 --build-arg CUDAUP_MIRROR={real.server.url}"""
+    size = "du -sm $(buildah mount $(buildah from {0})) | cut -f1"
+    out = buildah(
+        base_image("slim", libc)
+        + f"""cp -a slim tools; echo {files} | xargs tar -c --keep-directory-symlink 2>/dev/null | tar -x --keep-directory-symlink -C tools
+        for path in $(ldd tools/usr/bin/*-{{as,ld.bfd}} tools/usr/lib/gcc/*/*/cc1plus | grep -o '\\s/[^ ]*') /lib/x86_64-linux-gnu/libmvec.so.1; do
+          cp -Ln $path tools/usr/lib/x86_64-linux-gnu/ || true; done
+        container=$(buildah from scratch); buildah add -q $container tools /
+        buildah config --env PATH=/usr/local/bin:/usr/bin $container; buildah commit -q --rm $container tools
+        {build} -t app .; buildah run --network host $(buildah from app) /usr/local/bin/saxpy"""
+    ).stdout
+    assert "cuBLAS 12 is loaded" in out
+    real.server.requests.clear()
+    sizes = buildah(
+        f"{build} --target build -t builder . >&2; {size.format('builder')}; {size.format('app')}"
+    ).stdout.split()
+    print(f"build image {sizes[0]} MiB, runtime image {sizes[1]} MiB")
+    assert real.server.requests == [] and int(sizes[1]) < int(sizes[0])
+
+
+def test_fifty_clients_install_from_an_s3_bucket(box):
+    weed = tool("weed")
+    box.run("mirror", "copy", "12.8", "13")
+    ports = {name: free_port() for name in ("master", "volume", "filer", "s3")}
+    flags = [
+        flag for name, port in ports.items() for flag in (f"-{name}.port={port}", f"-{name}.port.grpc={free_port()}")
+    ]
+    (box.folder / "s3").mkdir()
+    command = [
+        weed,
+        "server",
+        "-s3",
+        "-ip=127.0.0.1",
+        "-ip.bind=127.0.0.1",
+        f"-dir={box.folder}/s3",
+        "-master.volumeSizeLimitMB=16",
+        *flags,
+    ]
+    bucket = f"http://127.0.0.1:{ports['s3']}/cuda"
+
+    def put(url, data=b""):
+        try:
+            return urllib.request.urlopen(
+                urllib.request.Request(url, data, {"Content-Type": "text/html"}, method="PUT"), timeout=30
+            )
+        except OSError:
+            return None
+
+    with running(command, ports["s3"], cwd=box.folder, stderr=subprocess.DEVNULL):
+        wait_for(lambda: put(bucket), 60)
+        for path in (box.cwd / "copy").rglob("*"):
+            if path.is_file():
+                wait_for(lambda: put(f"{bucket}/{path.relative_to(box.cwd / 'copy')}", path.read_bytes()), 60)
+        with ThreadPoolExecutor(50) as pool:
+            results = list(
+                pool.map(lambda i: box.json("install", "12", "--mirror", bucket, "--prefix", f"client-{i}"), range(50))
+            )
+    assert {result["release"] for result in results} == {"12.8.1"}
+
+
+def test_the_bill_of_materials_is_valid(box, node_modules):
+    box.install("12.8", "-c", "compiler,cublas")
+    text = box.run("list", "12.8", "--format", "cyclonedx").stdout
+    script = """const {Validation} = require('@cyclonedx/cyclonedx-library');
+        new Validation.JsonStrictValidator('1.5').validate(fs.readFileSync(0, 'utf8')).then(errors => console.log(JSON.stringify(errors)))"""
+
+    def errors(document):
+        return subprocess.check_output(
+            [tool("node"), "-e", script], input=document, text=True, cwd=node_modules.parent
+        ).strip()
+
+    assert errors(text) == "null" and errors(text.replace("SHA-256", "SHA-257")) != "null"
+
+
+@needs_dist
+@pytest.mark.parametrize("name", ["cudaup-linux-x86_64", "cudaup-linux-aarch64"])
+def test_the_linux_programs_need_only_glibc_2_17(name):
+    text = subprocess.check_output(["readelf", "-dV", DIST / name], text=True)
+    assert max(int(minor) for minor in re.findall(r"GLIBC_2\.(\d+)", text)) <= 17 and "PATH)" not in text
+    assert all(re.match(r"lib(c|m|dl|rt|pthread)\.|ld-", one) for one in re.findall(r"Shared library: \[(.*)\]", text))
+
+
+@needs_dist
+def test_the_windows_program_needs_only_the_system():
+    text = subprocess.check_output(
+        [tool("x86_64-w64-mingw32-objdump"), "-p", DIST / "cudaup-windows-x86_64.exe"], text=True
+    )
+    system = {
+        "advapi32",
+        "bcrypt",
+        "crypt32",
+        "iphlpapi",
+        "kernel32",
+        "msvcrt",
+        "secur32",
+        "shell32",
+        "user32",
+        "ws2_32",
+    }
+    assert {"kernel32"} <= set(re.findall(r"dll name: (.*)\.dll", text.lower())) <= system
+
+
+MAIN_JOB = "{0} run 12.8 -- nvcc -arch=sm_90 plain/kernel.cu; ./a.out"
+
+
+@needs_dist
+def test_the_deb_does_the_main_job(real):
+    real.shell(f"dpkg-deb -x {DIST}/cudaup_*_amd64.deb root; " + MAIN_JOB.format("root/usr/bin/cudaup"))
+
+
+@needs_dist
+@pytest.mark.parametrize(
+    "script, program", [("sh {}/install.sh", "cudaup"), ("{pwsh} -NoProfile {}/install.ps1", "cudaup.exe")]
+)
+def test_the_install_scripts_check_the_digest(box, script, program):
+    release = Path(shutil.copytree(DIST, box.mirror.root / "release"))
+    command = script.format(ROOT, pwsh=tool("pwsh")) + " 'my bin'"
+    box.env |= {"CUDAUP_RELEASE_URL": f"{box.server.url}/release", "POWERSHELL_TELEMETRY_OPTOUT": 1}
+    box.shell(command)
+    installed = (box.cwd / "my bin" / program).read_bytes()
+    assert installed in [path.read_bytes() for path in DIST.glob("cudaup-*x86_64*")]
+    for path in release.glob("cudaup-*"):
+        path.write_bytes(b"swapped")
+    box.shell(command, code=5)
+    box.shell(command, env={"CUDAUP_RELEASE_URL": f"{box.server.url}/none"}, code=4)
+    assert [path.read_bytes() for path in (box.cwd / "my bin").iterdir()] == [installed]
+
+
+def test_built_from_a_clone_it_works_after_the_clone_is_gone(real):
+    script = f"""git clone -q file://{ROOT} clone; clone/scripts/build; cmake --install clone/build --prefix installed; rm -rf clone
+        {MAIN_JOB.format("installed/bin/cudaup")}"""
+    real.shell(script, env={"PATH": f"/usr/bin:/bin:{Path(tool('micromamba')).parent}", "CUDAUP_DEV_CACHE": CACHE})

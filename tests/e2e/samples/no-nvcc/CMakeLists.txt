@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(sample LANGUAGES CXX)
+find_package(CUDAToolkit REQUIRED)
+add_executable(runtime ../runtime.cpp)
+target_link_libraries(runtime CUDA::cudart)

@@ -1,0 +1,120 @@
+#include "fuzz/targets.hpp"
+
+#include <stdexcept>
+
+#include "base/safe_path.hpp"
+#include "os/files.hpp"
+#include "project/lock.hpp"
+#include "project/matrix_columns.hpp"
+#include "project/project.hpp"
+#include "resolve/request.hpp"
+#include "unpack/xz_block.hpp"
+#include "unpack/xz_reader.hpp"
+
+namespace cudaup::test {
+namespace {
+
+void must(bool holds, const char* rule) {
+  if (!holds) {
+    throw std::logic_error(rule);
+  }
+}
+
+class Bytes : public Source {
+ public:
+  explicit Bytes(std::string_view bytes) : bytes_(bytes) {}
+  std::size_t read_some(std::uint64_t offset, std::span<char> buffer, const Cancel& /*cancel*/) override {
+    return offset < bytes_.size() ? bytes_.copy(buffer.data(), buffer.size(), offset) : 0;
+  }
+  std::uint64_t complete(const Cancel& /*cancel*/) override { return bytes_.size(); }
+
+ private:
+  std::string_view bytes_;
+};
+
+void fuzz_versions(std::string_view text) {
+  const auto range = VersionRange::parse(text);
+  must(VersionRange::parse(range.text()).text() == range.text(), "a range reads back as itself");
+}
+
+void fuzz_architectures(std::string_view text) {
+  const auto targets = ArchList::parse(text).targets;
+  must(targets.empty() || ArchList::parse(cmake_list(targets)).targets == targets, "a list reads back as itself");
+}
+
+void fuzz_listings(std::string_view text) {
+  for (const auto& label : labels_in_listing(text)) {
+    const auto path = ManifestId{"cuda", label.text()}.path();
+    must(path.find('/', path.find("redistrib_")) == std::string::npos, "a label stays in its folder");
+  }
+  for (const auto& [name, entry] : Manifest::parse(text, "cuda").components) {
+    const auto* archive = entry.archive_for("linux-x86_64", Version::parse("12.9"));
+    must(archive == nullptr || archive->path.find("/../") == std::string::npos, "an archive stays in its mirror");
+  }
+}
+
+void fuzz_project_files(std::string_view text) {
+  const auto tolerate = [](const auto& work) {
+    try {
+      work();
+    } catch (const Error&) {
+      // The text is tried as each kind of file.
+    }
+  };
+  tolerate([&] { parse_version_file(text); });
+  tolerate([&] { parse_project_file(text); });
+  tolerate([&] { Lock::parse(text, "the lock"); });
+  const MatrixColumns columns({});
+  for (const auto& row : expand_matrix(*matrix_at(Yaml::parse(text), ""))) {
+    compact(row_as_json(row));
+    as_arguments(columns.words_of(row));
+  }
+}
+
+void fuzz_xz(std::string_view xz) {
+  constexpr std::size_t limit = mebibyte;
+  if (const auto ours = decode_with_reader(xz, {limit, 1, true}, 2).bytes) {
+    must(ours == decode_with_liblzma(xz, limit), "what we accept, liblzma decodes to the same bytes");
+  }
+}
+
+}  // namespace
+
+const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
+  static const std::map<std::string, void (*)(std::string_view)> all{{"versions", fuzz_versions},
+                                                                     {"architectures", fuzz_architectures},
+                                                                     {"listings", fuzz_listings},
+                                                                     {"project-files", fuzz_project_files},
+                                                                     {"xz", fuzz_xz}};
+  return all;
+}
+
+Decoded decode_with_reader(std::string_view xz, const XzLimits& limits, std::size_t cores) {
+  Bytes source(xz);
+  DecodePool pool(cores, 4 * kibibyte);  // Small buffers, so that small files reach the scratch file too.
+  XzReader reader(source, limits, pool, os::temporary_beside(fs::temp_directory_path() / "xz"), Cancel::root());
+  Decoded result{""};
+  try {
+    for (auto piece = reader.next(); !piece.empty(); piece = reader.next()) {
+      *result.bytes += piece;
+    }
+  } catch (const Error& error) {
+    must(error.fault == Fault::integrity, "bad xz is a fault of integrity");
+    result.bytes.reset();
+  }
+  result.segments = reader.blocks_and_segments().second;
+  result.has_guessed = reader.has_guessed();
+  return result;
+}
+
+std::optional<std::string> decode_with_liblzma(std::string_view xz, std::size_t limit) {
+  std::string out(limit + 1, '\0');
+  std::uint64_t memory = UINT64_MAX;
+  std::size_t in_size = 0;
+  std::size_t out_size = 0;
+  const auto status = lzma_stream_buffer_decode(&memory, LZMA_CONCATENATED, nullptr, as_bytes(xz), &in_size, xz.size(),
+                                                reinterpret_cast<std::uint8_t*>(out.data()), &out_size, out.size());
+  return status == LZMA_OK ? std::optional(out.substr(0, out_size)) : std::nullopt;
+}
+
+}  // namespace cudaup::test

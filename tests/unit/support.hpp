@@ -1,0 +1,42 @@
+#pragma once
+
+#if CUDAUP_CATCH_MAJOR >= 3
+#include <catch2/catch_all.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+
+#include <random>
+
+#include "base/error.hpp"
+
+namespace cudaup::test {
+
+// Seeded, and the same with every standard library.
+class Chance {
+ public:
+  explicit Chance(std::uint64_t seed) : engine_(seed) {}
+
+  std::size_t below(std::size_t count) { return engine_() % count; }
+  bool one_in(std::size_t count) { return below(count) == 0; }
+  template <class Items>
+  auto pick(const Items& items) {
+    return items[below(items.size())];
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+// What the work fails with, or zero.
+template <class Work>
+int exit_code_of(const Work& work) {
+  try {
+    work();
+    return 0;
+  } catch (const Error& error) {
+    return static_cast<int>(error.fault);
+  }
+}
+
+}  // namespace cudaup::test
