@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import lzma
 import tarfile
 from pathlib import Path
 
@@ -15,7 +16,7 @@ def publish(mirror: Path, release: str, count: int) -> list[dict[str, str]]:
     """A release whose one component is that many small files."""
     path = mirror / f"cuda/redist/{release}.tar.xz"
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(path, "w:xz", preset=0) as tar:  # type: ignore[call-overload, unused-ignore]
+    with lzma.open(path, "wb", preset=0) as xz, tarfile.open(fileobj=xz, mode="w|") as tar:
         for number in range(count):
             text = f"// header {number} of {release}\n".encode() * 20
             member = tarfile.TarInfo(f"top/include/{number // 100}/{number}.h")

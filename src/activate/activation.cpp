@@ -96,6 +96,10 @@ class Builder {
     } else {
       // The linker makes this the run path of what it links, so programs start without LD_LIBRARY_PATH.
       put_first("LD_RUN_PATH", {own_libraries});
+      // It ignores that once it is given another run path, as CMake does for a project's own libraries.
+      // Unlike -Wl, this spelling also suits makefiles that hand LDFLAGS to nvcc.
+      put_first("LDFLAGS", {own_libraries.empty() ? "" : "-Xlinker " + shell_word("-rpath=" + own_libraries)},
+                prepend_flag);
     }
     put_first("LD_LIBRARY_PATH", loaded);
   }

@@ -2,7 +2,7 @@
 
 namespace cudaup {
 
-ThreadGroup::~ThreadGroup() {
+void ThreadGroup::stop() {
   cancel_.request();
   join();
 }

@@ -16,7 +16,7 @@ class ThreadGroup {
   explicit ThreadGroup(const Cancel& parent) : cancel_(&parent) {}
   ThreadGroup(const ThreadGroup&) = delete;
   ThreadGroup& operator=(const ThreadGroup&) = delete;
-  ~ThreadGroup();
+  ~ThreadGroup() { stop(); }
 
   [[nodiscard]] const Cancel& cancel() const { return cancel_; }
   // Only the group's owner may call these.
@@ -25,6 +25,8 @@ class ThreadGroup {
   void run(const std::function<void()>& work);
   // Waits for all, then throws the first failure.
   void finish();
+  // Asks all to stop, and waits for them.
+  void stop();
 
  private:
   void join();

@@ -54,7 +54,9 @@ struct ManifestId {
   [[nodiscard]] bool is_listing() const { return label.empty(); }
   // Below a mirror's root.
   [[nodiscard]] std::string path() const;
-  auto operator<=>(const ManifestId&) const = default;
+  bool operator<(const ManifestId& other) const {
+    return std::tie(product, label) < std::tie(other.product, other.label);
+  }
 };
 
 // The labels that a page or list of file names mentions, oldest first.

@@ -33,7 +33,7 @@ std::string fill_in(Session& session, const std::string& name, const std::string
     return probe_driver().trouble.empty() ? "no NVIDIA driver answers" : probe_driver().trouble;
   };
   if (name == "arch") {
-    if (const auto found = native_architectures(); !found.empty()) {
+    if (auto found = native_architectures(); !found.empty()) {
       return found;
     }
     throw Error(Fault::unsatisfiable, "--arch native needs a GPU, and none was found",
@@ -46,9 +46,9 @@ std::string fill_in(Session& session, const std::string& name, const std::string
     }
     throw Error(Fault::input, quote(value) + " is not gcc, clang or MSVC", "give the path of g++, clang++ or cl.exe");
   }
-  const auto found = name == "driver"  ? native_driver()
-                     : name == "glibc" ? os::glibc_version().value_or("")
-                                       : native_compilers(session);
+  auto found = name == "driver"  ? native_driver()
+               : name == "glibc" ? os::glibc_version().value_or("")
+                                 : native_compilers(session);
   if (found.empty() && name != "glibc") {
     session.console.warn(
         fmt::format("--{} auto is ignored, as {}", name, name == "driver" ? no_driver() : "no compiler was found"));
@@ -128,8 +128,8 @@ Asked gather(Session& session, Sources sources) {
   return asked;
 }
 
-Asked asked_with(Session& session, Words words) {
-  Asked asked{.words = words, .flags = std::move(words)};
+Asked asked_with(Session& session, const Words& words) {
+  Asked asked{.words = words, .flags = words};
   complete(session, asked);
   return asked;
 }

@@ -29,7 +29,7 @@ struct Sources {
 Words words_from_flags(const Arguments& arguments);
 Asked gather(Session& session, Sources sources = {});
 // From these words alone.
-Asked asked_with(Session& session, Words words);
+Asked asked_with(Session& session, const Words& words);
 
 // For a request with no wishes at all: what this machine's driver, GPUs and compilers support.
 Request request_for_this_machine(Session& session, const Asked& asked);

@@ -132,8 +132,8 @@ bool File::clone_from(const File& /*source*/) const {
 
 void File::copy_from(const File& source) const {
   std::vector<char> buffer(static_cast<std::size_t>(std::min<std::uint64_t>(source.size() + 1, 1U << 20U)));
-  for (std::uint64_t offset = 0; const auto count = source.read_at(offset, buffer); offset += count) {
-    write_at(offset, {buffer.data(), count});
+  for (std::uint64_t offset = 0, size = source.size(); offset < size; offset += buffer.size()) {
+    write_at(offset, {buffer.data(), source.read_at(offset, buffer)});
   }
 }
 

@@ -62,7 +62,7 @@ std::string as_arguments(const Words& words) {
 
 std::string shell_word(std::string_view text) {
   const auto is_special = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) == 0 && !contains(std::string_view("_.,+@/:-"), c);
+    return std::isalnum(static_cast<unsigned char>(c)) == 0 && !contains(std::string_view("_.,+@/:=-"), c);
   };
   return text.empty() || any(text, is_special) ? "'" + replace_all(std::string(text), "'", "'\\''") + "'"
                                                : std::string(text);

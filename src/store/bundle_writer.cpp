@@ -152,9 +152,9 @@ Sha256 write_bundle(const Toolkit& toolkit, const Path& output) {
     };
     append(index.write());
     std::vector<char> buffer(mebibyte);
-    for (std::uint64_t offset = 0; const auto count = scratch.read_at(offset, buffer); offset += count) {
-      append({buffer.data(), count});
-      scratch.discard(offset, count);
+    for (std::uint64_t offset = 0, end = scratch.size(); offset < end; offset += buffer.size()) {
+      append({buffer.data(), scratch.read_at(offset, buffer)});
+      scratch.discard(offset, buffer.size());
       file.begin_flush();
     }
   });

@@ -37,6 +37,13 @@ bool has_newer_libraries(const Selection& one, const Selection& other) {
   return one.components.size() == other.components.size() && labels(one) > labels(other);
 }
 
+// `other` was found first, so its release is the preferred one.
+bool is_better(const Match& one, const Match& other) {
+  const auto& selection = one.plan.selection;
+  return selection.release == other.plan.selection.release ? has_newer_libraries(selection, other.plan.selection)
+                                                           : !one.plan.doubtful;
+}
+
 }  // namespace
 
 std::string release_tree_name(const Selection& selection, const std::string& native_platform) {
@@ -100,12 +107,7 @@ std::optional<Match> find_installed(const Home& home, const Request& request, bo
       }
     }
     auto found = toolkit ? match(request, std::move(*toolkit)) : std::nullopt;
-    const auto is_better = [&] {
-      return release == best->toolkit.selection.release
-                 ? has_newer_libraries(found->plan.selection, best->plan.selection)
-                 : !found->plan.doubtful;
-    };
-    if (found && (!best || is_better())) {
+    if (found && (!best || is_better(*found, *best))) {
       best = std::move(found);
     }
   }

@@ -14,9 +14,8 @@ constexpr std::size_t most_waiting_segments = 1024;
 
 XzReader::XzReader(Source& source, const XzLimits& limits, DecodePool& pool, Path scratch, const Cancel& cancel)
     : source_(source), limits_(limits), pool_(pool), scratch_path_(std::move(scratch)), cancel_(cancel) {
-  workers_.emplace(cancel);
-  walker_.emplace(cancel).start([this] {
-    guarded([this] { walk_xz(source_, limits_, *this, walker_->cancel()); });
+  walker_.start([this] {
+    guarded([this] { walk_xz(source_, limits_, *this, walker_.cancel()); });
     const std::lock_guard lock(mutex_);
     is_walked_ = true;
     output_ready_.notify_all();
@@ -25,8 +24,8 @@ XzReader::XzReader(Source& source, const XzLimits& limits, DecodePool& pool, Pat
 }
 
 XzReader::~XzReader() {
-  walker_.reset();
-  workers_.reset();
+  walker_.stop();
+  workers_.stop();
   for (const auto& segment : segments_) {
     if (segment.holds_place) {
       pool_.leave_place();
@@ -84,11 +83,11 @@ void XzReader::start_segment(XzSegmentStart start, std::uint64_t end) {
     segments_.back().has_ended = true;
   }
   input_found_.notify_all();
-  walker_->cancel().wait(output_taken_, lock, [&] { return segments_.size() < most_waiting_segments; });
+  walker_.cancel().wait(output_taken_, lock, [&] { return segments_.size() < most_waiting_segments; });
   segments_.push_back({.start = std::move(start), .end = end});
   output_taken_.notify_all();
   if (++segment_count_ <= std::min(pool_.cores(), most_workers)) {
-    workers_->start([this] { guarded([this] { work(); }); });
+    workers_.start([this] { guarded([this] { work(); }); });
   }
 }
 
@@ -110,7 +109,7 @@ void XzReader::end_block(std::string check) {
 XzReader::Segment* XzReader::claim_segment() {
   std::unique_lock lock(mutex_);
   while (!is_walked_ || started_ < segments_.size()) {
-    workers_->cancel().check();
+    workers_.cancel().check();
     if (started_ < segments_.size() && (started_ == 0 || pool_.try_go_ahead())) {
       segments_[started_].holds_place = started_ > 0;
       return &segments_[started_++];
@@ -122,7 +121,7 @@ XzReader::Segment* XzReader::claim_segment() {
 }
 
 void XzReader::work() {
-  const auto& cancel = workers_->cancel();
+  const auto& cancel = workers_.cancel();
   XzDecoder decoder(source_, pool_.take_buffer(), cancel);
   while (auto* segment = claim_segment()) {
     const auto reach = [&](std::uint64_t position) {
@@ -148,7 +147,7 @@ Buffer XzReader::emit(Segment& segment, Buffer buffer, std::size_t size) {
   };
   // The reader is about to make room, unless it has yet to get here or to work through the scratch file.
   if (&segment == &segments_.front() && segment.pieces_in_memory == segment.pieces.size()) {
-    workers_->cancel().wait(output_taken_, lock, has_room);
+    workers_.cancel().wait(output_taken_, lock, has_room);
   }
   if (has_room()) {
     segment.pieces.push_back({std::move(buffer), 0, size});

@@ -87,8 +87,8 @@ class XzReader : private XzVisitor {
   std::optional<XzCheck> check_;
   const Cancel& cancel_;
   // Only the walker's thread starts workers, so they get the priority that the reader had at first.
-  std::optional<ThreadGroup> workers_;
-  std::optional<ThreadGroup> walker_;
+  ThreadGroup workers_{cancel_};
+  ThreadGroup walker_{cancel_};
 };
 
 }  // namespace cudaup

@@ -113,7 +113,8 @@ TEST_CASE("the built-in data names only what it defines") {
     }
   }
   std::erase_if(named, is_known);
-  CHECK(named == Strings{});
+  CAPTURE(named);
+  CHECK(named.empty());
 }
 
 TEST_CASE("every real manifest parses, and the built-in data agrees with it") {

@@ -13,11 +13,12 @@ std::string mixed_data(Chance& chance) {
   std::string data;
   for (auto parts = 8 + chance.below(10); parts > 0; --parts) {
     const auto end = data.size() + 1 + chance.below(250 * kibibyte);
-    const auto kind = chance.below(6);
+    const auto kind = chance.below(7);
+    const std::string word(1 + chance.below(5), static_cast<char>(chance.below(256)));
     while (data.size() < end) {
       if (kind == 0) {
-        data += chance.one_in(2) ? "kernel " : "launch\n";
-      } else if (kind == 1) {
+        data += chance.one_in(2) ? word : word + "!";
+      } else if (kind == 1 || kind == 3) {
         data.append(100, '\0');
       } else if (kind == 2 && data.size() > 100'000) {
         data += data.substr(data.size() - 1 - chance.below(100'000), 300);
@@ -31,8 +32,8 @@ std::string mixed_data(Chance& chance) {
 
 std::string encode(std::string_view data, Chance& chance) {
   lzma_options_lzma options{};
-  lzma_lzma_preset(&options, 0);
-  options.dict_size = chance.pick(std::array{4096U, 65536U, 131072U, 262144U});
+  lzma_lzma_preset(&options, 6);
+  options.dict_size = chance.pick(std::array{4096U, 65536U, 131072U, 131072U, 196608U});
   options.lp = chance.pick(std::array{0U, 1U});
   options.pb = chance.pick(std::array{0U, 2U, 4U});
   std::array<lzma_filter, 2> filters{{{LZMA_FILTER_LZMA2, &options}, {LZMA_VLI_UNKNOWN, nullptr}}};

@@ -9,8 +9,8 @@ namespace {
 
 std::string chosen_format(const Session& session) {
   const auto* usual = session.wants_json() ? "json" : os::system_name() == "windows" ? "powershell" : "bash";
-  const auto name = lower(trim(session.arguments.value("format").value_or(usual)));
-  if (const auto shell = shell_named(name); !shell.empty()) {
+  auto name = lower(trim(session.arguments.value("format").value_or(usual)));
+  if (auto shell = shell_named(name); !shell.empty()) {
     return shell;
   }
   if (!contains(format_names(), name)) {

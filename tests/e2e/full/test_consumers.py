@@ -59,7 +59,7 @@ def test_meson(real):
 
 def test_clang_as_the_cuda_compiler(real):
     real.write("k.cu", "__global__ void kernel(float* x) { *x = sinpif(*x); }\n")
-    command = [tool("clang++"), "-v", "--cuda-gpu-arch=sm_80", "-c", "k.cu"]
+    command = [tool("clang++-19"), "-v", "--cuda-gpu-arch=sm_80", "-c", "k.cu"]
     result = real.run("run", "12.8", "-c", "compiler,curand", "--", *command)
     assert "real-home/toolkits/12.8.1" in result.stderr and (real.cwd / "k.o").exists()
 
@@ -79,7 +79,7 @@ def test_cargo_links_the_driver_api_and_the_stub_starts_only_when_asked(real):
         "PATH": f"{real.env['PATH']}:{Path(cargo[0]).parent}",
     }
     assert "1 passed" in real.run("run", "12.8", "--stub-driver", "--", *cargo, env=env).stdout
-    assert "libcuda.so.1" in real.run("run", "12.8", "--", *cargo, env=env, code=101).stderr
+    assert "libcuda.so.1" in real.run("run", "12.8", "--", *cargo, env=env, code=127).stderr
 
 
 def test_bazel_through_a_bazelrc(real):
@@ -87,7 +87,7 @@ def test_bazel_through_a_bazelrc(real):
     shutil.copy(real.cwd / "plain/kernel.cu", real.cwd / "bazel")
     real.write("bazel/.bazelrc", real.run("env", "12.8", "--format", "bazelrc").stdout)
     bazel = Path(tool("bazel"))
-    offline = "--noenable_bzlmod --enable_workspace --host_platform=//:here --platforms=//:here"
+    offline = "--noenable_bzlmod --repository_disable_download --host_platform=//:here --platforms=//:here"
     script = (
         f"cd bazel; {bazel} --batch --output_user_root=$HOME/bazel build {offline} :kernel; test -s bazel-bin/kernel.o"
     )
@@ -120,9 +120,25 @@ def test_what_jax_pytorch_and_julia_probe(real):
 def test_the_debuggers_and_cupti_work(real):
     real.write("cupti.cpp", "#include <cupti.h>\nint main() { uint32_t v = 0; cuptiGetVersion(&v); return v == 0; }\n")
     script = """compute-sanitizer --version; nvcc -arch=sm_90 -cubin plain/kernel.cu; cuobjdump -sass kernel.cubin
-        g++ cupti.cpp -I$CUDA_HOME/extras/CUPTI/include -lcupti; ./a.out; cuda-gdb --version"""
-    out = real.run("run", "12.8", "-c", "compiler,sanitizer,gdb,cupti", "--", "sh", "-ec", script).stdout
-    assert "Compute Sanitizer" in out and "sm_90" in out and "cuda-gdb" in out
+        g++ cupti.cpp -I$CUDA_HOME/extras/CUPTI/include -lcupti; ./a.out"""
+    out = real.run("run", "12.8", "-c", "compiler,sanitizer,cuobjdump,cupti", "--", "sh", "-ec", script).stdout
+    assert "Compute Sanitizer" in out and "sm_90" in out
+    assert (
+        "NVIDIA"
+        in real.run(
+            "run",
+            "12.9",
+            "-c",
+            "gdb",
+            "--prefix",
+            "gdb",
+            "--mirror",
+            CACHE / "test-mirror-gdb",
+            "--",
+            "cuda-gdb",
+            "--version",
+        ).stdout
+    )
 
 
 @pytest.mark.parametrize("release", RELEASES)
