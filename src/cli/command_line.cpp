@@ -62,9 +62,9 @@ const Command* take_command(Strings& words) {
     }
     const auto* command = find_first(commands(), [&](const Command& one) { return one.name == lower(*word); });
     if (command == nullptr) {
-      const auto near = nearest(*word, map_to(commands(), [](const Command& one) { return one.name; }), 2);
+      const auto likely = nearest(*word, map_to(commands(), [](const Command& one) { return one.name; }), 2);
       throw Error(Fault::input, "there is no command " + quote(without_credentials(*word)),
-                  near ? "did you mean " + *near + "?" : "`cudaup --help` lists them");
+                  likely ? "did you mean " + *likely + "?" : "`cudaup --help` lists them");
     }
     words.erase(word);
     return command;
@@ -77,10 +77,10 @@ void check_extras(const Strings& extras, const Command& command, const std::vect
   if (const auto* unknown =
           find_first(extras, [](const std::string& word) { return word.size() > 1 && word[0] == '-'; })) {
     const auto name = unknown->substr(0, unknown->find('='));
-    const auto near = nearest(name, map_to(options, [](const Option& option) { return "--" + option.name; }), 3);
+    const auto likely = nearest(name, map_to(options, [](const Option& option) { return "--" + option.name; }), 3);
     throw Error(Fault::input, fmt::format("{} has no option {}", command.name, quote(name)),
                 command.name == "run" ? "put -- before the command: cudaup run " + command.example
-                : near                ? "did you mean " + *near + "?"
+                : likely              ? "did you mean " + *likely + "?"
                                       : see_help);
   }
   if (std::ssize(extras) > command.operands.most) {

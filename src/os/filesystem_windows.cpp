@@ -59,8 +59,8 @@ Strings list_folder(const Path& folder) {
   WIN32_FIND_DATAW entry{};
   auto pattern = extended(folder);
   pattern += pattern.ends_with(L'\\') ? L"*" : L"\\*";
-  HANDLE search = FindFirstFileW(pattern.c_str(), &entry);
-  if (search == INVALID_HANDLE_VALUE) {
+  HANDLE search = INVALID_HANDLE_VALUE;
+  if (!despite_scanners([&] { return (search = FindFirstFileW(pattern.c_str(), &entry)) != INVALID_HANDLE_VALUE; })) {
     return last_error_is_absence() ? names : throw last_error("list", folder);
   }
   do {
@@ -83,7 +83,9 @@ bool try_make_folder(const Path& folder) {
     return true;
   }
   SetLastError(error);
-  return error == ERROR_PATH_NOT_FOUND ? false : throw last_error("create the folder", folder);
+  // One that exists and cannot be looked at is being deleted, which is as good as a missing parent.
+  const bool is_going = error == ERROR_ALREADY_EXISTS && attributes == INVALID_FILE_ATTRIBUTES;
+  return error == ERROR_PATH_NOT_FOUND || is_going ? false : throw last_error("create the folder", folder);
 }
 
 void remove_if_empty(const Path& folder) {

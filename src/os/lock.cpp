@@ -41,4 +41,19 @@ File lock_file(const Path& path, File::Lock kind, const std::string& purpose, Re
               "stop the process that holds " + display(path) + ", then run the command again");
 }
 
+void remove_locked_folder(File lock) {
+  const auto path = lock.path();
+  {
+    // Windows may keep a deleted file in its folder until it is closed.
+    const File held = std::move(lock);
+    for (const auto& name : list_folder(path.parent_path())) {
+      if (name != path.filename()) {
+        os::remove_all(path.parent_path() / name);
+      }
+    }
+    remove_file(path);
+  }
+  remove_if_empty(path.parent_path());
+}
+
 }  // namespace cudaup::os

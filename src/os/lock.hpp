@@ -12,4 +12,7 @@ namespace cudaup::os {
 // A wait is announced as one for `purpose`, and is given up after two hours. A holder may delete the file.
 File lock_file(const Path& path, File::Lock kind, const std::string& purpose, Reporter& reporter, const Cancel& cancel);
 
+// Deletes the folder of a lock file, with all in it. The lock goes last, and the folder only if no one has come for it.
+void remove_locked_folder(File lock);
+
 }  // namespace cudaup::os

@@ -111,7 +111,7 @@ BOOL WINAPI leave_to_child(DWORD /*event*/) {
 
 Strings start(int /*argc*/, char** /*argv*/) {
   std::setlocale(LC_CTYPE,
-                 ".UTF8");  // MSVC's std::filesystem then takes narrow strings as UTF-8, as MinGW's always does.
+                 ".UTF8");  // MSVC's std::filesystem then takes narrow strings as UTF-8.
   _setmode(_fileno(stdout), _O_BINARY);
   // Only for a console of our own output: a pipe's reader may go by the code page too.
   if (DWORD mode = 0; GetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), &mode) != 0) {

@@ -41,9 +41,9 @@ Words parse_project_file(std::string_view text) {
       const auto* word = find_word(entry.key);
       if (word == nullptr) {
         const auto names = map_to(vocabulary(), [](const Word& known) { return known.name; });
-        const auto near = nearest(lower(entry.key), names, 3);
+        const auto likely = nearest(lower(entry.key), names, 3);
         throw Error(Fault::input, "there is no key " + quote(entry.key),
-                    near ? "did you mean " + *near + "?" : "the keys are " + join(names, ", "));
+                    likely ? "did you mean " + *likely + "?" : "the keys are " + join(names, ", "));
       }
       if (const auto value = word_text(*word, *entry.value); !value.empty()) {
         check_word(word->name, value);

@@ -142,9 +142,9 @@ std::vector<ComponentWish> parse_components(std::string_view text) {
 }
 
 Error unknown_component(std::string_view typed) {
-  const auto near = nearest_name(typed, std::max<std::size_t>(typed.size() / 2, 2));
+  const auto likely = nearest_name(typed, std::max<std::size_t>(typed.size() / 2, 2));
   return {Fault::input, "no component is called " + quote(typed),
-          (near ? "did you mean " + *near + "? " : "") + "`cudaup list --components` shows every name"};
+          (likely ? "did you mean " + *likely + "? " : "") + "`cudaup list --components` shows every name"};
 }
 
 std::string short_name(std::string_view name) {

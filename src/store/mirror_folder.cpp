@@ -96,8 +96,7 @@ MirrorReport update_mirror(const Path& folder, const std::vector<Selection>& sel
                            Reporter& reporter) {
   os::catch_interrupts();
   const auto work = folder / ".cudaup-work";
-  const auto lock =
-      os::lock_file(work / "lock", os::File::Lock::exclusive, "writing this mirror", reporter, Cancel::root());
+  auto lock = os::lock_file(work / "lock", os::File::Lock::exclusive, "writing this mirror", reporter, Cancel::root());
 
   std::vector<const Component*> distinct;
   std::map<ManifestId, Json> manifests;
@@ -145,7 +144,7 @@ MirrorReport update_mirror(const Path& folder, const std::vector<Selection>& sel
   for (const auto& [id, json] : manifests) {
     write_listing(folder, id.product, work);
   }
-  os::remove_all(work);
+  os::remove_locked_folder(std::move(lock));
   return report;
 }
 

@@ -89,15 +89,13 @@ TreeUpdate::TreeUpdate(Path root, Reporter& reporter) : root_(std::move(root)) {
   // Whoever we waited for may have made or removed the tree, which moves its workspace.
   for (auto wanted = standalone_workspace(root_); wanted != workspace_; wanted = standalone_workspace(root_)) {
     if (lock_) {
-      os::remove_all(workspace_);
-      lock_.reset();
+      os::remove_locked_folder(std::move(*lock_));
     }
     workspace_ = wanted;
     lock_ = lock_workspace(workspace_, root_, reporter);
   }
   if (const auto left = workspace_beside(root_); left != workspace_ && os::status(left)) {
-    const auto lock = lock_workspace(left, root_, reporter);
-    os::remove_all(left);
+    os::remove_locked_folder(lock_workspace(left, root_, reporter));
   }
   open();
 }
@@ -130,14 +128,7 @@ TreeUpdate::~TreeUpdate() {
       folder_ == root_ ? roll_back(root_) : os::remove_all(folder_);
     }
     if (!keeps_workspace_) {
-      for (const auto& name : os::list_folder(workspace_)) {
-        if (name != "lock") {
-          os::remove_all(workspace_ / name);
-        }
-      }
-      os::remove_all(workspace_ / "lock");
-      lock_.reset();
-      os::remove_if_empty(workspace_);
+      os::remove_locked_folder(std::move(lock_.value()));
       os::remove_if_empty(root_ / records_folder);
     }
   } catch (const std::exception&) {

@@ -198,7 +198,7 @@ def studios(box):
     lines = "".join(f'puts("{(box.cwd / name).as_posix()}");' for name in ("Community", "BuildTools"))
     source = box.write("vswhere.c", f"int puts(const char*); int main(void) {{ {lines} }}")
     subprocess.run([tool("x86_64-w64-mingw32-gcc-posix"), source, "-o", box.bin / "vswhere.exe"], check=True)
-    box.env["WINEPATH"] = box.bin
+    box.env["WINEPATH"] = "Z:" + str(box.bin).replace("/", "\\")
     return folders
 
 

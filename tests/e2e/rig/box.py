@@ -44,7 +44,8 @@ def snapshot(root, times=False):
     def describe(path):
         status = path.lstat()
         content = os.readlink(path) if path.is_symlink() else path.is_file() and hashlib.md5(path.read_bytes()).digest()
-        return content, status.st_mode, times and status.st_mtime_ns
+        # Wine cannot delete one name of a read-only file without making the others writable.
+        return content, not WINDOWS and status.st_mode, times and status.st_mtime_ns
 
     return {path.relative_to(root).as_posix(): describe(path) for path in root.rglob("*")}
 
