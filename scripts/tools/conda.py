@@ -21,4 +21,5 @@ def unpack(spec: str, constraints: list[str]) -> Package | None:
             return None
         records = [json.loads(path.read_text()) for path in Path(scratch).glob("env/conda-meta/*.json")]
     record = next(record for record in records if record["name"] == spec.partition("=")[0])
-    return Package(Path(record["extracted_package_dir"]), record["version"], Path(record["package_tarball_full_path"]))
+    folder = Path(record["extracted_package_dir"])
+    return Package(folder, record["version"], folder.with_name(record["url"].rpartition("/")[2]))

@@ -93,6 +93,32 @@ void check_extras(const Strings& extras, const Command& command, const std::vect
   }
 }
 
+// Gives the words that are left.
+Strings take_options(Strings words, const std::vector<Option>& options, Arguments& arguments) {
+  CLI::App parser;
+  parser.set_help_flag();
+  parser.allow_extras();
+  parser.allow_windows_style_options(false);
+  for (const auto& option : options) {
+    const auto names = (option.letter != 0 ? fmt::format("-{},", option.letter) : "") + "--" + option.name;
+    auto* added = option.placeholder.empty() ? parser.add_flag(names) : parser.add_option(names)->expected(1);
+    added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+  try {
+    std::reverse(words.begin(), words.end());
+    parser.parse(words);
+  } catch (const CLI::ParseError& error) {
+    throw Error(Fault::input, without_credentials(error.what()),
+                fmt::format("see `cudaup {} --help`", arguments.command));
+  }
+  for (const auto& option : options) {
+    if (const auto& results = parser.get_option("--" + option.name)->results(); !results.empty()) {
+      arguments.options[option.name] = results;
+    }
+  }
+  return parser.remaining();
+}
+
 }  // namespace
 
 std::variant<Arguments, std::string> parse_command_line(Strings words) {
@@ -117,29 +143,11 @@ std::variant<Arguments, std::string> parse_command_line(Strings words) {
 
   auto options = command->options;
   options.insert(options.end(), global_options().begin(), global_options().end());
-  CLI::App parser;
-  parser.set_help_flag();
-  parser.allow_extras();
-  parser.allow_windows_style_options(false);
-  for (const auto& option : options) {
-    const auto names = (option.letter != 0 ? fmt::format("-{},", option.letter) : "") + "--" + option.name;
-    auto* added = option.placeholder.empty() ? parser.add_flag(names) : parser.add_option(names)->expected(1);
-    added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  }
-  try {
-    std::reverse(words.begin(), words.end());
-    parser.parse(words);
-  } catch (const CLI::ParseError& error) {
-    throw Error(Fault::input, without_credentials(error.what()), fmt::format("see `cudaup {} --help`", command->name));
-  }
   arguments.command = command->name;
-  arguments.operands = parser.remaining();
+  // Setting the parser up takes a tenth of a plain `env` or `run`.
+  const bool has_options = any(words, [](const std::string& word) { return word.starts_with('-'); });
+  arguments.operands = has_options ? take_options(std::move(words), options, arguments) : words;
   check_extras(arguments.operands, *command, options);
-  for (const auto& option : options) {
-    if (const auto& results = parser.get_option("--" + option.name)->results(); !results.empty()) {
-      arguments.options[option.name] = results;
-    }
-  }
   if (arguments.after_dashes && command->name != "run" && command->name != "complete") {
     throw Error(Fault::input, command->name + " takes nothing after --", "to run a command, use `cudaup run`");
   }

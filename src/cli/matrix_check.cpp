@@ -68,8 +68,8 @@ std::vector<MatrixJob> check_matrix(Session& session, const Path& file, const st
       open.push_back(&answer);
     }
   }
-  const auto results =
-      resolve_all(session, map_to(open, [](const Answer* answer) { return &answer->request.value(); }));
+  const auto results = resolve_all(session, map_to(open, [](const Answer* answer) { return &answer->request.value(); }),
+                                   Suggest::nothing);
   for (std::size_t i = 0; i < open.size(); ++i) {
     if (const auto& plan = results[i].plan) {
       open[i]->release = plan->selection.release.text();

@@ -54,16 +54,18 @@ Request for_platform(const Asked& asked, const std::string& platform) {
 
 }  // namespace
 
-std::vector<Resolution> resolve_all(Session& session, const std::vector<const Request*>& requests) {
+std::vector<Resolution> resolve_all(Session& session, const std::vector<const Request*>& requests, Suggest suggest) {
   auto& loader = session.loader();
   std::vector<Resolution> results(requests.size());
   std::vector<bool> is_final(requests.size());
   while (true) {
     std::set<ManifestId> assumed;
     bool lacks_release = false;
-    for (std::size_t i = 0; i < requests.size(); ++i) {
+    // A missing listing is fetched at once, since every answer so far is a guess without it.
+    for (std::size_t i = 0; i < requests.size() && !any(assumed, [](const ManifestId& id) { return id.is_listing(); });
+         ++i) {
       if (!is_final[i]) {
-        results[i] = resolve(*requests[i], loader.catalog());
+        results[i] = resolve(*requests[i], loader.catalog(), suggest);
         assumed.insert(results[i].assumed.begin(), results[i].assumed.end());
         is_final[i] = results[i].assumed.empty();
       }

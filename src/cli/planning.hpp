@@ -6,7 +6,8 @@
 namespace cudaup {
 
 // Resolves each request, fetching what the answers need, and only that, side by side.
-std::vector<Resolution> resolve_all(Session& session, const std::vector<const Request*>& requests);
+std::vector<Resolution> resolve_all(Session& session, const std::vector<const Request*>& requests,
+                                    Suggest suggest = Suggest::nearest);
 Resolution resolve_one(Session& session, const Request& request);
 
 // As resolve_one, but a conflict is thrown, and a request with no wishes is resolved for this machine.

@@ -118,7 +118,8 @@ class Transfer::Throttle {
       has_settled_ = true;
       return 0;
     }
-    const bool has_long_to_go = static_cast<double>(transfer_.size_ - now.own) > 2 * own_rate;
+    const bool has_long_to_go =
+        static_cast<double>(transfer_.size_ - now.own) > 2 * std::max<double>(own_rate, mebibyte);
     if (!transfer_.spool_.has_starved() || !has_long_to_go || own_rate == 0 || wanted == most_lanes ||
         wanted != transfer_.lanes_) {
       return 0;

@@ -19,6 +19,11 @@ std::size_t core_count();
 // Lets this thread, and those that it starts, give way to the ones that did not ask. It cannot be undone.
 void lower_thread_priority();
 
+// For the names that libarchive converts on this thread.
+void use_utf8_in_this_thread();
+// A hint for memory that is read at random: fewer page faults and TLB misses.
+void prefer_huge_pages(void* memory, std::size_t size);
+
 // Where a program keeps its data and its caches. Empty where the user has no home.
 std::optional<Path> data_folder();
 std::optional<Path> cache_folder();

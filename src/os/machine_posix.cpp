@@ -1,11 +1,13 @@
 #include <dlfcn.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <array>
+#include <clocale>
 
 #include "base/error.hpp"
 #include "os/files.hpp"
@@ -83,6 +85,15 @@ void lower_thread_priority() {
   constexpr int step = 10;
   const int base = ::getpriority(PRIO_PROCESS, static_cast<id_t>(::getpid()));
   ::setpriority(PRIO_PROCESS, static_cast<id_t>(::syscall(SYS_gettid)), base + step);
+}
+
+void use_utf8_in_this_thread() {
+  static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  ::uselocale(utf8);  // Does nothing where there is no such locale.
+}
+
+void prefer_huge_pages(void* memory, std::size_t size) {
+  ::madvise(memory, size, MADV_HUGEPAGE);
 }
 
 std::optional<Path> data_folder() {

@@ -37,6 +37,10 @@ void lower_thread_priority() {
   SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
 }
 
+void use_utf8_in_this_thread() {}
+
+void prefer_huge_pages(void* /*memory*/, std::size_t /*size*/) {}
+
 std::optional<Path> data_folder() {
   const auto folder = variable("LOCALAPPDATA");
   return folder ? std::optional<Path>(*folder) : std::nullopt;

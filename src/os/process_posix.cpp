@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <clocale>
 #include <csignal>
 
 #include "base/cancel.hpp"
@@ -59,7 +58,6 @@ bool read_until_closed(int handle, int seconds, std::string& output) {
 Strings start(int argc, char** argv) {
   // A toolkit's modes are the same for everyone, so that images are reproducible and homes can be shared.
   users_umask = ::umask(022);
-  std::setlocale(LC_CTYPE, "C.UTF-8");  // For the names that libarchive converts.
   return {argv + std::min(argc, 1), argv + argc};
 }
 

@@ -133,8 +133,9 @@ class Explainer {
 
   [[nodiscard]] Wishes smallest_clash(const Wishes& all) const {
     // Dropping one at a time gives a set that cannot shrink; a smaller one may still lie elsewhere.
+    // The version is dropped last, as until then it keeps each search to a few releases.
     Wishes clash = all;
-    for (const auto& wish : all) {
+    for (const auto& wish : Wishes(all.rbegin(), all.rend())) {
       if (auto rest = without(clash, wish); !rest.empty() && !attempt(rest).plan) {
         clash = std::move(rest);
       }
@@ -211,7 +212,8 @@ std::optional<Compiler> closest_compiler(Request request, const Compiler& wanted
 
 }  // namespace
 
-Conflict explain_conflict(const Request& request, const Catalog& catalog, std::set<ManifestId>& assumed) {
+Conflict explain_conflict(const Request& request, const Catalog& catalog, Suggest suggest,
+                          std::set<ManifestId>& assumed) {
   const Explainer explainer(request, catalog);
   const auto all = wishes_of(request);
   const auto clash = explainer.smallest_clash(all);
@@ -228,7 +230,7 @@ Conflict explain_conflict(const Request& request, const Catalog& catalog, std::s
     conflict.reasons = {"no such release is published, or the mirror lacks it; `cudaup list --available` shows them"};
   }
 
-  const auto kept = explainer.nearest(all, clash);
+  const auto kept = suggest == Suggest::nearest ? explainer.nearest(all, clash) : std::nullopt;
   if (!kept) {
     return conflict;
   }

@@ -15,7 +15,10 @@ struct Conflict {
   Version nearest_release;
 };
 
+enum class Suggest : std::uint8_t { nearest, nothing };
+
 // For a request that `search` cannot satisfy.
-Conflict explain_conflict(const Request& request, const Catalog& catalog, std::set<ManifestId>& assumed);
+Conflict explain_conflict(const Request& request, const Catalog& catalog, Suggest suggest,
+                          std::set<ManifestId>& assumed);
 
 }  // namespace cudaup

@@ -118,7 +118,8 @@ Request Request::parse(const Words& words, const std::string& platform) {
     set_word(request, name, trim(value));
   }
   if (request.components.empty()) {
-    request.components = parse_components(request.filter == Filter::runtime_only ? "runtime" : "compiler");
+    const char* group = request.filter == Filter::runtime_only ? "runtime" : "compiler";
+    request.components = {{.typed = group, .name = group}};
   }
   if (request.compat) {
     request.components.push_back({.typed = "--compat", .name = "cuda_compat"});

@@ -2,11 +2,11 @@
 
 namespace cudaup {
 
-Resolution resolve(const Request& request, const Catalog& catalog) {
+Resolution resolve(const Request& request, const Catalog& catalog, Suggest suggest) {
   CatalogView view(catalog);
   Resolution result{search(request, view), std::nullopt, std::move(view.assumed)};
   if (!result.plan) {
-    result.conflict = explain_conflict(request, catalog, result.assumed);
+    result.conflict = explain_conflict(request, catalog, suggest, result.assumed);
   }
   return result;
 }

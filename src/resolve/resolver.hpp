@@ -12,7 +12,7 @@ struct Resolution : Search {
 };
 
 // A pure function of the built-in data, the catalog and the request.
-Resolution resolve(const Request& request, const Catalog& catalog);
+Resolution resolve(const Request& request, const Catalog& catalog, Suggest suggest = Suggest::nearest);
 
 // The plan by which an installed toolkit or a lock satisfies the request with what it has, if it does.
 std::optional<Plan> plan_within(const Request& request, const Selection& selection);

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/safe_path.hpp"
 #include "base/text.hpp"
+#include "os/machine.hpp"
 
 namespace cudaup {
 namespace {
@@ -68,6 +69,7 @@ MemberReader::MemberReader(Format format, Source& source, std::uint64_t begin, s
 MemberReader::~MemberReader() = default;
 
 void MemberReader::open() {
+  os::use_utf8_in_this_thread();
   archive_read_set_callback_data(handle_.get(), this);
   archive_read_set_read_callback(handle_.get(), [](archive*, void* self, const void** data) -> la_ssize_t {
     auto& reader = *static_cast<MemberReader*>(self);

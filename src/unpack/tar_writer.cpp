@@ -5,11 +5,13 @@
 
 #include "base/error.hpp"
 #include "base/safe_path.hpp"
+#include "os/machine.hpp"
 
 namespace cudaup {
 
 TarWriter::TarWriter(std::int64_t modified, std::function<void(std::string_view)> output)
     : modified_(modified), output_(std::move(output)), handle_(archive_write_new(), archive_write_free) {
+  os::use_utf8_in_this_thread();
   archive_write_set_format_gnutar(handle_.get());
   archive_write_set_bytes_per_block(handle_.get(), 0);
   const auto write = [](archive*, void* self, const void* data, std::size_t size) -> la_ssize_t {

@@ -1,12 +1,34 @@
 #include "unpack/xz_decoder.hpp"
 
 #include "base/text.hpp"
+#include "os/machine.hpp"
 #include "unpack/xz_block.hpp"
 
 namespace cudaup {
 
+namespace {
+
+// Matches reach all over the dictionary, so it goes into huge pages.
+constexpr std::size_t huge_page = 2 * mebibyte;
+
+void* allocate(void* /*unused*/, std::size_t /*one*/, std::size_t size) {
+  void* memory = ::operator new (size, std::align_val_t{huge_page}, std::nothrow);
+  if (memory != nullptr && size >= huge_page) {
+    os::prefer_huge_pages(memory, size / huge_page * huge_page);
+  }
+  return memory;
+}
+
+void release(void* /*unused*/, void* memory) {
+  ::operator delete (memory, std::align_val_t{huge_page});
+}
+
+constexpr lzma_allocator huge_pages{allocate, release, nullptr};
+
+}  // namespace
+
 struct XzDecoder::Stream {
-  Stream() = default;
+  explicit Stream(bool is_large) { lzma.allocator = is_large ? &huge_pages : nullptr; }
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream() { lzma_end(&lzma); }
@@ -16,7 +38,7 @@ struct XzDecoder::Stream {
 XzDecoder::XzDecoder(Source& source, Buffer output, const Cancel& cancel)
     : source_(source),
       cancel_(cancel),
-      stream_(std::make_unique<Stream>()),
+      stream_(std::make_unique<Stream>(output.all().size() >= mebibyte)),
       input_(128 * kibibyte),
       output_(std::move(output)) {}
 
