@@ -78,6 +78,8 @@ if(MINGW)
 elseif(CUDAUP_STATIC_PREFIX AND NOT CUDAUP_SANITIZE)
   # glibc stays shared, since NVML and name services are loaded at run time.
   target_link_options(cudaup PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,-z,relro,-z,now)
+  # Relocating OpenSSL's and libcurl's tables at each start would add a quarter to `env` and `run`.
+  target_link_options(cudaup PRIVATE -no-pie)
   target_link_libraries(cudaup PRIVATE rt)
   # conda-forge's compiler adds its own folder as a run path.
   add_custom_command(TARGET cudaup POST_BUILD
