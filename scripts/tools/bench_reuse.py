@@ -131,7 +131,7 @@ def action(bench: Bench) -> None:
         LARGE.entries()
         bench.shell(steps(LARGE))
         outputs = dict(line.split("=", 1) for line in (bench.scratch / "out").read_text().splitlines())
-        packed, tree = (Path(outputs[name]).relative_to(bench.scratch) for name in ("bundle", "path"))
+        packed, tree = outputs["bundle"], Path(outputs["path"]).relative_to(bench.scratch)
         save = "tar --posix --use-compress-program zstdmt -cf www/{}.tzst {}"
         pack = f"CUDAUP_TOOLKIT={tree} CUDAUP_BUNDLE=$PWD/{packed} cudaup action pack; "
         saves = [bench.shell(pack + save.format("bundle", packed)), bench.shell(save.format("tree", tree))]

@@ -37,7 +37,8 @@ struct Job {
     destination = {.prefix = prefix, .own_tree = true};
     key = fmt::format("cudaup-{}-{}-{}-{}", stored_format, plan.selection.platform, plan.selection.release.text(),
                       fingerprint(plan.selection.key() + (prefix ? os::display(*prefix) : "")));
-    bundle = scratch_folder() / (key + ".tar.zst");
+    // Relative to the workspace: actions/cache mixes the path into the key, and runners differ in their folders.
+    bundle = "." + key + ".tar.zst";
     const auto toolkit =
         Toolkit::open(prefix ? *prefix : require_home(session.home).toolkits() / keyed_tree_name(plan.selection));
     const bool is_wanted = !session.arguments.value("cache") || session.arguments.flag("cache");
@@ -145,7 +146,8 @@ void install_step(Session& session, bool is_jimver) {
 }
 
 void pack_step() {
-  write_bundle(Toolkit::open(os::variable("CUDAUP_TOOLKIT").value()).value(), os::variable("CUDAUP_BUNDLE").value());
+  write_bundle(Toolkit::open(os::variable("CUDAUP_TOOLKIT").value()).value(),
+               user_path(os::variable("CUDAUP_BUNDLE").value()));
 }
 
 void matrix_step(Session& session) {

@@ -76,7 +76,7 @@ def test_cold_then_from_the_cache_then_with_a_damaged_entry(real, act):
     outputs = "|".join(
         f"${{{{ steps.cuda.outputs.{name} }}}}" for name in ("release", "architectures", "cache-hit", "skipped")
     )
-    script = f"""nvcc -arch=sm_$CUDAARCHS plain/kernel.cu; cudaup verify
+    script = f"""nvcc -arch=sm_$CUDAARCHS plain/kernel.cu; cudaup verify; test ! -e .cudaup-*
         test "$CUDA_PATH" = '${{{{ steps.cuda.outputs.path }}}}'; echo "got {outputs}" """
     text = workflow("action", {"cuda": "13.0", "arch": "121"}, script)
     assert "got 13.0.2|121|false|false" in act(text)
@@ -131,7 +131,8 @@ def test_the_release_example(real, act):
 
 
 def test_the_cargo_example(real, act):
-    (real.folder / "tools/cargo").symlink_to(tool("cargo"))
+    for name in ("cargo", "rustc", "rustdoc"):
+        (real.folder / "tools" / name).symlink_to(tool(name))
     shutil.copytree(real.cwd / "cargo", real.cwd, dirs_exist_ok=True)
     assert "1 passed" in act(example("github/cargo.yml"), "--matrix os:ubuntu-latest")
 
@@ -213,9 +214,7 @@ def test_the_key_depends_only_on_the_plan_and_the_prefix(box, runner):
 def test_a_bare_major_gets_a_notice_a_damaged_bundle_a_warning_and_the_job_a_summary(box, runner):
     box.env["CUDAUP_INPUTS"] = '{"cuda": "12"}'
     assert "'12.0' in quotes" in box.run("action", "plan").stdout
-    bundle = Path(re.search(r"bundle=(.+)", runner("GITHUB_OUTPUT"))[1])
-    bundle.parent.mkdir(exist_ok=True)
-    bundle.write_text("damaged")
+    box.write(re.search(r"bundle=(.+)", runner("GITHUB_OUTPUT"))[1], "damaged")
     assert "::warning title=cudaup::the cached toolkit" in box.run("action", "install").stdout
     assert "CUDA 12.8.1" in runner("GITHUB_STEP_SUMMARY") and "nvcc" in runner("GITHUB_STEP_SUMMARY")
 

@@ -26,13 +26,19 @@ def buildah(real):
     return lambda script, **options: real.in_namespace(f'buildah() {{ {command} "$@"; }}\n{script}', **options)
 
 
-def base_image(name, paths):
-    """An image of these files of this machine, with the libraries that they load."""
-    return f"""mkdir -p {name}/tmp {name}/usr/{{bin,lib,lib64,sbin}}; for link in bin lib lib64 sbin; do ln -s usr/$link {name}; done
-        for path in $(ls -d {paths}; ldd $(find {paths} -type f -executable) 2>/dev/null | grep -o '\\s/[^ ]*'); do
-          for one in $path $(realpath $path); do cp -an --parents $(realpath $(dirname $one))/$(basename $one) {name}; done
-        done; cp /bin/busybox {name}/bin/sh
-        container=$(buildah from scratch); buildah add -q $container {name} /; buildah commit -q --rm $container {name}
+RUNTIME = "libc6 libgcc-s1 libstdc++6"
+TOOLS = f"""{RUNTIME} gcc g++ gcc-12 g++-12 cpp-12 libgcc-12-dev libstdc++-12-dev libc6-dev linux-libc-dev binutils
+    binutils-x86-64-linux-gnu libbinutils libctf0 libjansson4 zlib1g libzstd1 libisl23 libmpc3 libmpfr6 libgmp10"""
+
+
+def base_image(name, packages):
+    """An image of this machine's copies of some packages, and a shell."""
+    return f"""mkdir -p {name}/tmp {name}/usr/{{bin,lib,lib64}}; for link in bin lib lib64; do ln -s usr/$link {name}; done
+        dpkg -L {" ".join(packages.split())} | grep ^/ | grep -v /share/ | sed 's|^/\\(lib\\|lib64\\|bin\\)/|/usr&|' | sort -u |
+          while read -r path; do test -d "$path" || echo "$path"; done | tar -c -T - 2>/dev/null | tar -x -C {name}
+        cp /bin/busybox {name}/bin/sh
+        container=$(buildah from scratch); buildah add -q $container {name} /
+        buildah config --env PATH=/usr/local/bin:/usr/bin $container; buildah commit -q --rm $container {name}
     """
 
 
@@ -46,10 +52,7 @@ def test_one_line_in_a_bare_image_leaves_nothing_but_the_toolkit(real, buildah):
         f"{lines.replace(str(real.cwd / 'lines'), '/usr/local/cuda')}RUN nvcc --version && echo \"$LD_LIBRARY_PATH|$NVIDIA_REQUIRE_CUDA\"\n",
     )
     out = buildah(
-        base_image(
-            "bare",
-            "/bin/true /lib/x86_64-linux-gnu/lib{c.so.6,m.so.6,dl.so.2,pthread.so.0,rt.so.1,gcc_s.so.1,stdc++.so.6}",
-        )
+        base_image("bare", RUNTIME)
         + f"""buildah build --network host --pull-never --build-arg CUDAUP_MIRROR={real.server.url} -t image .
         cd $(buildah mount $(buildah from image)); echo added; find . -type f -newer {real.cwd}/Containerfile -mmin -9 -size +0"""
     ).stdout
@@ -60,21 +63,11 @@ def test_one_line_in_a_bare_image_leaves_nothing_but_the_toolkit(real, buildah):
 
 def test_the_containerfile_builds_and_rebuilds_without_the_network(real, buildah):
     shutil.copy(ROOT / "examples/container/Containerfile", real.cwd)
-    libc = "/bin/true /lib/x86_64-linux-gnu/lib{c.so.6,m.so.6,dl.so.2,pthread.so.0,rt.so.1,gcc_s.so.1,stdc++.so.6}"
-    packages = "gcc g++ gcc-12 g++-12 cpp-12 libgcc-12-dev libstdc++-12-dev libc6-dev linux-libc-dev binutils binutils-x86-64-linux-gnu"
-    files = f"$(dpkg -L {packages} | grep -v /share/ | while read path; do test -d $path || ! test -e $path || echo $path; done)"
     build = f"""buildah build --network host --pull-never --build-arg BUILD_BASE=tools --build-arg RUNTIME_BASE=slim \
         --build-arg CUDA=12.8.1 --build-arg CUDAUP_MIRROR={real.server.url}"""
     size = "du -sm $(buildah mount $(buildah from {0})) | cut -f1"
-    out = buildah(
-        base_image("slim", libc)
-        + f"""cp -a slim tools; echo {files} | xargs tar -c --keep-directory-symlink 2>/dev/null | tar -x --keep-directory-symlink -C tools
-        for path in $(ldd tools/usr/bin/*-{{as,ld.bfd}} tools/usr/lib/gcc/*/*/cc1plus | grep -o '\\s/[^ ]*') /lib/x86_64-linux-gnu/libmvec.so.1; do
-          cp -Ln $path tools/usr/lib/x86_64-linux-gnu/ || true; done
-        container=$(buildah from scratch); buildah add -q $container tools /
-        buildah config --env PATH=/usr/local/bin:/usr/bin $container; buildah commit -q --rm $container tools
-        {build} -t app .; buildah run --network host $(buildah from app) /usr/local/bin/saxpy"""
-    ).stdout
+    images = base_image("slim", RUNTIME) + base_image("tools", TOOLS)
+    out = buildah(f"{images}{build} -t app .; buildah run --network host $(buildah from app) saxpy").stdout
     assert "cuBLAS 12 is loaded" in out
     real.server.requests.clear()
     sizes = buildah(
@@ -92,6 +85,7 @@ def test_fifty_clients_install_from_an_s3_bucket(box):
         flag for name, port in ports.items() for flag in (f"-{name}.port={port}", f"-{name}.port.grpc={free_port()}")
     ]
     (box.folder / "s3").mkdir()
+    access = box.write("access.json", '{"identities": [{"name": "anonymous", "actions": ["Admin", "Read", "Write"]}]}')
     command = [
         weed,
         "server",
@@ -100,6 +94,8 @@ def test_fifty_clients_install_from_an_s3_bucket(box):
         "-ip.bind=127.0.0.1",
         f"-dir={box.folder}/s3",
         "-master.volumeSizeLimitMB=16",
+        "-s3.port.iceberg=0",
+        f"-s3.config={access}",
         *flags,
     ]
     bucket = f"http://127.0.0.1:{ports['s3']}/cuda"

@@ -1,6 +1,7 @@
 """A loopback server that misbehaves on request."""
 
 import contextlib
+import random
 import socket
 import subprocess
 import threading
@@ -150,8 +151,11 @@ class Server(ThreadingHTTPServer):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """From below the range that outgoing connections use, so that none takes it before its server does."""
+    while True:
+        port = random.SystemRandom().randrange(15000, 32000)
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def wait_for(condition, seconds=20):
