@@ -85,8 +85,10 @@ def test_cargo_links_the_driver_api_and_the_stub_starts_only_when_asked(real):
 def test_bazel_through_a_bazelrc(real):
     real.install("12.8")
     shutil.copy(real.cwd / "plain/kernel.cu", real.cwd / "bazel")
-    real.write("bazel/.bazelrc", real.run("env", "12.8", "--format", "bazelrc").stdout)
     bazel = Path(tool("bazel"))
+    # The helper that conda-forge's Bazel wraps each action in finds its own libraries only this way.
+    own = {"LD_LIBRARY_PATH": bazel.parent.parent / "lib"}
+    real.write("bazel/.bazelrc", real.run("env", "12.8", "--format", "bazelrc", env=own).stdout)
     offline = "--noenable_bzlmod --repository_disable_download --host_platform=//:here --platforms=//:here"
     script = (
         f"cd bazel; {bazel} --batch --output_user_root=$HOME/bazel build {offline} :kernel; test -s bazel-bin/kernel.o"
@@ -204,7 +206,8 @@ def test_doctor_compiles_and_links_a_kernel(real):
 
 def test_the_real_nvcc_picks_the_cross_target(real):
     tool("aarch64-linux-gnu-g++")
-    # Arm's archives are not to be had here. x86_64's stand in: the headers are the same, and nothing is linked.
+    # Arm's archives are not to be had here. x86_64's stand in: the headers are the same, and the libraries
+    # are emptied, since CMake links a program to identify the compiler.
     manifest = json.loads((real.server.root / "cuda/redist/redistrib_13.0.2.json").read_text())
     for entry in manifest.values():
         if isinstance(entry, dict):
@@ -217,7 +220,8 @@ def test_the_real_nvcc_picks_the_cross_target(real):
     )
     script = f"""cudaup run {request} -- nvcc -v -c plain/kernel.cu 2>&1; readelf -h kernel.o
         cudaup env {request} --format cmake >cross.cmake
-        cmake -S objects -B b --toolchain $PWD/cross.cmake -DCMAKE_CUDA_COMPILER_WORKS=1 -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY
+        for library in cross/targets/sbsa-linux/lib/*.a; do echo '!<arch>' >$library; done
+        CUDAFLAGS=-Xlinker=--unresolved-symbols=ignore-all cmake -S objects -B b --toolchain $PWD/cross.cmake
         cmake --build b; readelf -h b/libk.a"""
     out = real.shell(script).stdout
     assert (
