@@ -221,7 +221,8 @@ def test_the_real_nvcc_picks_the_cross_target(real):
     script = f"""cudaup run {request} -- nvcc -v -c plain/kernel.cu 2>&1; readelf -h kernel.o
         cudaup env {request} --format cmake >cross.cmake
         for library in cross/targets/sbsa-linux/lib/*.a; do echo '!<arch>' >$library; done
-        CUDAFLAGS=-Xlinker=--unresolved-symbols=ignore-all cmake -S objects -B b --toolchain $PWD/cross.cmake
+        export {{CUDA,LD}}FLAGS="-Xlinker --unresolved-symbols=ignore-all"
+        cmake -S objects -B b --toolchain $PWD/cross.cmake
         cmake --build b; readelf -h b/libk.a"""
     out = real.shell(script).stdout
     assert (
