@@ -111,5 +111,5 @@ configure_preset() {
 
 build_preset() {
   configure_preset "$1"
-  cmake --build "$root/build/$1" --parallel "$(nproc)"
+  cmake --build "$root/build/$1" --parallel "$(nproc)" "${@:2}"
 }
