@@ -75,7 +75,8 @@ std::string modulefile(const Activation& activation) {
                   "install the toolkit into a folder without one");
     }
   }
-  const auto word = [](const std::string& text) { return in_quotes(text, "$[]{}"); };
+  // Lmod reads the file as Latin-1, so it is kept to ASCII. Tcl knows all of JSON's escapes.
+  const auto word = [](const std::string& text) { return escaped(Json(text).dump(-1, ' ', true), "$[]{}"); };
   auto text = fmt::format("#%Module1.0\nmodule-whatis \"CUDA {}\"\nconflict cuda\n", activation.release.text());
   for (const auto& change : activation.changes) {
     if (change.kind == set) {

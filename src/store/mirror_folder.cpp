@@ -28,8 +28,10 @@ bool is_present(const Path& folder, const Archive& archive) {
 
 void copy_archive(const Archive& archive, const Path& folder, const Path& work, const Mirrors& mirrors,
                   Progress& progress, Reporter& reporter, const Cancel& cancel) {
-  const os::Discarded draft(work / archive.sha256.hex());
-  download(archive, work / (archive.sha256.hex() + ".part"), mirrors, progress, reporter, cancel,
+  // Two paths may hold the same bytes, and be copied at once.
+  const auto name = fingerprint(archive.path + archive.sha256.hex());
+  const os::Discarded draft(work / name);
+  download(archive, work / (name + ".part"), mirrors, progress, reporter, cancel,
            [&](Source& source, const Cancel& stop) {
              os::remove_all(draft.path());
              const auto file = os::File::create(draft.path());
