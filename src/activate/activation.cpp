@@ -72,8 +72,7 @@ class Builder {
   [[nodiscard]] bool is_windows() const { return toolkit_.platform().is_windows(); }
 
   void add_roots() {
-    // Every name that some consumer reads, so that none is left pointing at another toolkit.
-    for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"}) {
+    for (const char* name : root_variables) {
       set_to(name, result_.root);
     }
     set_to(is_windows() ? versioned_path_variable(result_.release) : "CUDA_LIBRARY_PATH", result_.root);

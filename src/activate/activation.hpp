@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "host/compilers.hpp"
 #include "resolve/search.hpp"
 #include "store/toolkit.hpp"
@@ -26,6 +28,10 @@ struct Activation {
   std::string library_dir;
   std::vector<Change> changes;
 };
+
+// Every name by which some consumer finds a toolkit. All are set, so that none is left pointing at another.
+inline constexpr std::array<const char*, 5> root_variables{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT",
+                                                           "CUDA_TOOLKIT_ROOT_DIR"};
 
 struct ActivationOptions {
   std::optional<HostCompiler> compiler;

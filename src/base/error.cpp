@@ -55,6 +55,11 @@ bool Error::is_disk_full() const {
   return os_reason == std::errc::no_space_on_device;
 }
 
+Error refused_content(std::string problem) {
+  return {Fault::integrity, std::move(problem),
+          "nothing was installed from it; tell whoever runs the mirror or made the file"};
+}
+
 std::string Error::summary() const {
   std::string text = message;
   for (const auto& cause : causes) {

@@ -42,6 +42,9 @@ struct Error : std::exception {
   std::error_code os_reason;
 };
 
+// For what an archive, a manifest or a bundle must not hold.
+Error refused_content(std::string problem);
+
 template <class Work>
 decltype(auto) in_context(const std::string& action, const Work& work) {
   try {

@@ -41,4 +41,8 @@ class ThreadGroup {
 void parallel_for(std::size_t count, std::size_t threads, const Cancel& cancel,
                   const std::function<void(std::size_t, const Cancel&)>& work);
 
+// The same for short steps, of which each thread takes a run. Neighbouring files share a folder, and so its lock.
+void parallel_runs(std::size_t count, std::size_t threads, const Cancel& cancel,
+                   const std::function<void(std::size_t)>& work);
+
 }  // namespace cudaup

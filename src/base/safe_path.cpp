@@ -13,8 +13,7 @@ constexpr std::size_t longest_path = 1024;
 constexpr std::size_t longest_part = 255;
 
 Error unsafe(std::string_view path, std::string_view problem) {
-  return {Fault::integrity, "the path " + quote(path) + " " + std::string(problem),
-          "nothing was installed from it; tell whoever runs the mirror or made the file"};
+  return refused_content("the path " + quote(path) + " " + std::string(problem));
 }
 
 bool is_reserved_on_windows(std::string_view part) {

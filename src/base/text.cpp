@@ -94,6 +94,11 @@ std::optional<std::uint64_t> parse_number(std::string_view text) {
   return number;
 }
 
+std::uint64_t little_endian(std::string_view bytes) {
+  return std::accumulate(bytes.rbegin(), bytes.rend(), std::uint64_t{0},
+                         [](std::uint64_t high, char byte) { return (high << 8U) | static_cast<unsigned char>(byte); });
+}
+
 bool matches_glob(std::string_view text, std::string_view pattern) {
   const auto first = pattern.find('*');
   if (first == std::string_view::npos) {

@@ -26,6 +26,7 @@ std::string join(const Strings& pieces, std::string_view separator);
 bool take_prefix(std::string_view& text, std::string_view prefix);
 bool take_suffix(std::string_view& text, std::string_view suffix);
 std::optional<std::uint64_t> parse_number(std::string_view text);
+std::uint64_t little_endian(std::string_view bytes);
 // `*` stands for any run of characters, slashes included.
 bool matches_glob(std::string_view text, std::string_view pattern);
 

@@ -63,7 +63,7 @@ void complete(Session& session, Asked& asked) {
   if (spec.find('-') != std::string::npos && release_in_name(spec)) {
     asked.toolkit_name = spec;
   }
-  if (asked.is_local || !asked.toolkit_name.empty()) {
+  if (asked.names_a_toolkit()) {
     words.erase("cuda");
   }
   for (const auto& name : machine_words(words)) {
@@ -101,6 +101,10 @@ Words words_from_flags(const Arguments& arguments) {
   return words;
 }
 
+bool names_content(const Words& words) {
+  return words.contains("components") || words.contains("no-static") || words.contains("runtime-only");
+}
+
 Asked gather(Session& session, Sources sources) {
   Asked asked{.flags = words_from_flags(session.arguments)};
   const auto take = [&](const Words& words, const std::string& source) {
@@ -116,7 +120,7 @@ Asked gather(Session& session, Sources sources) {
       sources.project && !no_folder && (asked.project = Project::find(here))) {
     const auto lock_path = asked.project->folder / lock_file;
     asked.lock = Lock::read(lock_path);
-    const bool lock_is_current = asked.lock && asked.lock->project == asked.project->words;
+    const bool lock_is_current = asked.lock && asked.lock_is_current();
     take(lock_is_current ? asked.lock->request : asked.project->words,
          os::display(lock_is_current ? lock_path : asked.project->cuda_source));
   }
@@ -126,6 +130,11 @@ Asked gather(Session& session, Sources sources) {
   }
   complete(session, asked);
   return asked;
+}
+
+Asked gather_for_use(Session& session) {
+  const bool is_managed = !session.prefix();
+  return gather(session, {.project = is_managed, .default_toolkit = is_managed});
 }
 
 Asked asked_with(Session& session, const Words& words) {

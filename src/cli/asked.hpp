@@ -10,6 +10,10 @@ namespace cudaup {
 struct Asked {
   // Whether any word narrows the choice of release.
   [[nodiscard]] bool has_wishes() const;
+  // Whether SPEC is `local` or a toolkit's name, so that there is nothing to resolve.
+  [[nodiscard]] bool names_a_toolkit() const { return is_local || !toolkit_name.empty(); }
+  // Whether the project's files still say what they did when the lock was written.
+  [[nodiscard]] bool lock_is_current() const { return lock && project && lock->project == project->words; }
 
   Words words;
   Words flags;      // those of them from the command line
@@ -27,7 +31,11 @@ struct Sources {
 };
 
 Words words_from_flags(const Arguments& arguments);
+// Whether they say which files a toolkit holds.
+bool names_content(const Words& words);
 Asked gather(Session& session, Sources sources = {});
+// For a command that uses a toolkit. The one at --prefix is what it is, whatever the project or the default says.
+Asked gather_for_use(Session& session);
 // From these words alone.
 Asked asked_with(Session& session, const Words& words);
 

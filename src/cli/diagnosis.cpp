@@ -90,8 +90,9 @@ Findings check_environment(const Activation& activation, const os::Environment& 
   } else if (!own_nvcc.empty() && !is_same(*nvcc, own_nvcc)) {
     findings.push_back({true, "another nvcc comes first on PATH: " + os::display(*nvcc), activate});
   }
-  for (const char* name :
-       {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR", "CUDACXX"}) {
+  Strings names(root_variables.begin(), root_variables.end());
+  names.emplace_back("CUDACXX");
+  for (const auto& name : names) {
     const auto value = value_of(environment, os::variable_key(name));
     if (value.empty() || is_same(value, activation.value(name))) {
       continue;

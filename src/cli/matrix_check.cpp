@@ -97,7 +97,7 @@ Json include_json(const std::vector<MatrixJob>& jobs) {
   return {{"include", std::move(rows)}};
 }
 
-std::optional<Error> matrix_failure(const std::vector<MatrixJob>& jobs, bool prune) {
+void require_rows(const std::vector<MatrixJob>& jobs, bool prune, Reporter& reporter) {
   Strings causes;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     if (const auto& problem = jobs[i].problem) {
@@ -105,12 +105,15 @@ std::optional<Error> matrix_failure(const std::vector<MatrixJob>& jobs, bool pru
     }
   }
   if (causes.size() < (prune ? jobs.size() : 1)) {
-    return std::nullopt;
+    for (const auto& cause : causes) {
+      reporter.info("dropped " + cause);
+    }
+    return;
   }
   Error error(Fault::unsatisfiable, fmt::format("{} of {} rows cannot be built", causes.size(), jobs.size()),
               prune ? "change the matrix" : "exclude them in the matrix, or drop them with --prune");
   error.causes = std::move(causes);
-  return error;
+  throw Error(error);
 }
 
 }  // namespace cudaup

@@ -18,7 +18,7 @@ std::vector<MatrixJob> check_matrix(Session& session, const Path& file, const st
 
 // {"include": [...]}, of the rows without a problem.
 Json include_json(const std::vector<MatrixJob>& jobs);
-// For a matrix that cannot go ahead: with `prune` one that has no row left, else one that has any problem.
-std::optional<Error> matrix_failure(const std::vector<MatrixJob>& jobs, bool prune);
+// Throws where any row has a problem. With `prune` it names those rows instead, and throws only where none is left.
+void require_rows(const std::vector<MatrixJob>& jobs, bool prune, Reporter& reporter);
 
 }  // namespace cudaup

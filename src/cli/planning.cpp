@@ -113,9 +113,7 @@ std::optional<Plan> locked_plan(Session& session, const Asked& asked) {
   auto plan =
       selection != nullptr ? plan_within(for_platform(asked, asked.request.platform), *selection) : std::nullopt;
   // Flags may take a part of the lock. A changed project file must still mean all of it.
-  const bool is_narrowed = any(Strings{"components", "no-static", "runtime-only"},
-                               [&](const auto& word) { return asked.flags.contains(word); });
-  if (plan && (is_narrowed || plan->selection.key() == selection->key()) &&
+  if (plan && (names_content(asked.flags) || plan->selection.key() == selection->key()) &&
       value_of(asked.words, "pick") == value_of(lock.request, "pick")) {
     return plan;
   }
@@ -127,7 +125,7 @@ std::optional<Plan> locked_plan(Session& session, const Asked& asked) {
         Fault::input, problem,
         selection == nullptr ? "add it with `cudaup lock --platforms`" : "bring it up to date with `cudaup lock`");
   }
-  if (lock.project != asked.project->words || selection == nullptr) {
+  if (!asked.lock_is_current() || selection == nullptr) {
     session.console.warn(problem + "; going on without it. `cudaup lock` brings it up to date");
   }
   return std::nullopt;

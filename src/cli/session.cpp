@@ -3,6 +3,7 @@
 #include "activate/switching.hpp"
 #include "host/machine.hpp"
 #include "os/files.hpp"
+#include "store/installed.hpp"
 
 namespace cudaup {
 namespace {
@@ -75,6 +76,10 @@ CompilerFinder& Session::compilers() {
 
 Installer Session::installer() {
   return {home, native_platform(), mirrors(), console};
+}
+
+std::vector<Toolkit> Session::installed() {
+  return home ? installed_toolkits(*home, console) : std::vector<Toolkit>{};
 }
 
 Path user_path(const std::string& text) {

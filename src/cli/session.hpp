@@ -25,6 +25,7 @@ class Session {
   CatalogLoader& loader();
   CompilerFinder& compilers();
   Installer installer();
+  std::vector<Toolkit> installed();
 
   Arguments arguments;
   Console& console;

@@ -90,7 +90,7 @@ std::optional<Plan> plan_addition(Session& session, const Asked& asked, const st
 
 std::vector<Toolkit> foreign_toolkits() {
   std::vector<Toolkit> found;
-  const auto* platform = find_first(platforms(), [](const Platform& one) { return runs_here(one.name); });
+  const auto* platform = own_platform();
   for (const auto& place :
        platform != nullptr ? usual_toolkit_places(deactivated(os::environment())) : std::vector<Path>{}) {
     if (auto toolkit = os::status(place / records_folder) ? std::nullopt : describe_foreign(place, platform->name)) {
@@ -106,7 +106,7 @@ Path visual_studio_record(const Path& root) {
 
 std::optional<Match> find_toolkit(Session& session, const Asked& asked, Purpose purpose) {
   const auto prefix = session.prefix();
-  if (asked.is_local || !asked.toolkit_name.empty()) {
+  if (asked.names_a_toolkit()) {
     if (prefix) {
       throw Error(Fault::input, quote(asked.words.at("cuda")) + " and --prefix name two toolkits",
                   "give a version, or drop --prefix");
@@ -196,10 +196,10 @@ Match install_plan(Session& session, const Asked& asked, Plan plan, const Destin
 }
 
 Match ensure_toolkit(Session& session, const Asked& asked, Purpose purpose) {
-  const bool is_named = asked.is_local || !asked.toolkit_name.empty();
   std::optional<Match> found;
   try {
-    found = session.arguments.flag("upgrade") && !is_named ? std::nullopt : find_toolkit(session, asked, purpose);
+    found = session.arguments.flag("upgrade") && !asked.names_a_toolkit() ? std::nullopt
+                                                                          : find_toolkit(session, asked, purpose);
   } catch (const Error& error) {
     if (error.fault != Fault::integrity) {  // A toolkit with a damaged receipt is installed again.
       throw;

@@ -120,7 +120,7 @@ std::vector<HostCompiler> CompilerFinder::visual_studios() {
 }
 
 std::optional<HostCompiler> CompilerFinder::standard(const std::string& prefix) {
-  const bool is_windows = os::system_name() == "windows";
+  const bool is_windows = os::is_windows();
   const auto chosen = prefix.empty() ? value_of(environment_, "CUDAHOSTCXX") : "";
   const auto name = !chosen.empty() ? chosen : is_windows ? "cl" : prefix + "g++";
   if (const auto path = is_path(name) ? Path(name) : os::find_program(name, value_of(environment_, "PATH"))) {
@@ -139,7 +139,7 @@ std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix) {
   };
   add(standard(prefix));
   const auto after_standard = static_cast<std::ptrdiff_t>(found.size());
-  if (os::system_name() == "windows") {
+  if (os::is_windows()) {
     const auto toolsets = visual_studios();
     std::for_each(toolsets.begin(), toolsets.end(), add);
     return found;

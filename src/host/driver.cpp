@@ -17,10 +17,6 @@ namespace {
 
 constexpr std::string_view marker = "\ncudaup-driver ";
 
-bool is_windows() {
-  return os::system_name() == "windows";
-}
-
 // Both APIs return zero for success. A function that is missing counts as a failure.
 template <class... Arguments>
 int call(const os::Library& library, const char* name, Arguments... arguments) {
@@ -30,7 +26,7 @@ int call(const os::Library& library, const char* name, Arguments... arguments) {
 
 // By name first. A stub that shadows it there fails to start, and then the driver's usual folders are tried.
 Strings places_of(const std::string& on_linux, const std::string& on_windows) {
-  if (is_windows()) {
+  if (os::is_windows()) {
     return {on_windows, os::variable("ProgramW6432").value_or("C:") + "\\NVIDIA Corporation\\NVSMI\\" + on_windows};
   }
   return map_to(Strings{"", "/usr/lib/wsl/lib/", "/usr/lib64/", "/usr/lib64/nvidia/",
@@ -78,7 +74,7 @@ std::string driver_version_for(int cuda) {
   const auto& row = first != nullptr ? *first : release_facts().at(series.anchor());
   return series.anchor() < release_facts().releases.front().since && first == nullptr
              ? "440"
-             : std::to_string(row.driver.on(is_windows())[0]);
+             : std::to_string(row.driver.on(os::is_windows())[0]);
 }
 
 bool ask_libcuda(const os::Library& cuda, Json& answer) {

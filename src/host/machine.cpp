@@ -1,6 +1,5 @@
 #include "host/machine.hpp"
 
-#include "catalog/platforms.hpp"
 #include "os/files.hpp"
 #include "os/machine.hpp"
 
@@ -13,6 +12,10 @@ bool is_like_this_machine(const Platform& platform) {
 
 }  // namespace
 
+const Platform* own_platform() {
+  return find_first(platforms(), is_like_this_machine);
+}
+
 const std::string& native_platform() {
   static const std::string name = [] {
     const auto firmware = os::board_name();
@@ -20,7 +23,7 @@ const std::string& native_platform() {
             find_first(boards(), [&](const Board& b) { return firmware.find(b.firmware) != std::string::npos; })) {
       return board->name;
     }
-    const auto* platform = find_first(platforms(), is_like_this_machine);
+    const auto* platform = own_platform();
     return platform != nullptr ? platform->name : os::system_name() + "-" + os::processor_name();
   }();
   return name;

@@ -58,7 +58,11 @@ void replace_file(const Path& path, const std::function<void(const File&)>& writ
 
 Path temporary_beside(const Path& path) {
   std::random_device random;
-  return path.parent_path() / fmt::format(".{}.{:08x}{:08x}.tmp", path.filename().string(), random(), random());
+  return path.parent_path() / fmt::format(".{}.{:08x}{:08x}.cudaup-tmp", path.filename().string(), random(), random());
+}
+
+bool is_temporary(std::string_view name) {
+  return matches_glob(name, ".*.cudaup-tmp");
 }
 
 void make_folders(const Path& folder) {

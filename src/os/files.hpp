@@ -22,6 +22,7 @@ void replace_file(const Path& path, const std::function<void(const File&)>& writ
                   Durability durability = Durability::flushed);
 // A name beside `path` that no other thread or process uses.
 Path temporary_beside(const Path& path);
+bool is_temporary(std::string_view name);
 
 void make_folders(const Path& folder);
 // On the filesystem where `path` is or would be.

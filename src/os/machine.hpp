@@ -11,6 +11,9 @@ namespace cudaup::os {
 // Such as "linux" and "x86_64".
 std::string system_name();
 std::string processor_name();
+inline bool is_windows() {
+  return system_name() == "windows";
+}
 // What the firmware calls an embedded board; empty elsewhere.
 std::string board_name();
 std::optional<std::string> glibc_version();

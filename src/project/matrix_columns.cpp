@@ -5,15 +5,11 @@
 namespace cudaup {
 namespace {
 
-std::string fold(std::string_view key) {
-  return replace_all(replace_all(lower(trim(key)), "_", "-"), " ", "-");
-}
-
 std::string text_of(const Word& word, const Yaml& value) {
   if (word.name == "host-compiler" && value.kind == Yaml::Kind::map) {
     const auto part = [&](std::string_view key) {
       const auto* found =
-          find_first(value.members, [&](const Yaml::Member& member) { return fold(member.key) == key; });
+          find_first(value.members, [&](const Yaml::Member& member) { return folded_key(member.key) == key; });
       return found != nullptr ? found->value->text : "";
     };
     return part("name") + "-" + part("version");
@@ -67,15 +63,15 @@ MatrixColumns::MatrixColumns(const Strings& mappings) {
       throw Error(Fault::input, "--map cannot be " + quote(mapping),
                   "write COLUMN=WORD with a word of the request, such as package=components, or COLUMN= to ignore one");
     }
-    meanings_[fold(sides[0])] = word;
-    mapped_.push_back(fold(sides[0]));
+    meanings_[folded_key(sides[0])] = word;
+    mapped_.push_back(folded_key(sides[0]));
   }
 }
 
 Words MatrixColumns::words_of(const MatrixRow& row) const {
   Words words;
   for (const auto& cell : row) {
-    const auto key = fold(cell.key);
+    const auto key = folded_key(cell.key);
     const auto found = meanings_.find(key);
     if (found == meanings_.end() || found->second == nullptr) {
       continue;

@@ -27,8 +27,12 @@ const std::vector<Word>& vocabulary() {
   return words;
 }
 
+std::string folded_key(std::string_view spelling) {
+  return replace_all(replace_all(lower(trim(spelling)), "_", "-"), " ", "-");
+}
+
 const Word* find_word(std::string_view spelling) {
-  const auto name = replace_all(replace_all(lower(trim(spelling)), "_", "-"), " ", "-");
+  const auto name = folded_key(spelling);
   return find_first(vocabulary(), [&](const Word& word) { return word.name == name; });
 }
 

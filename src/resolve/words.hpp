@@ -18,7 +18,9 @@ struct Word {
 };
 
 const std::vector<Word>& vocabulary();
-// Ignores case, and takes "_" and " " for "-". Null where there is no such word.
+// In lower case, with "-" for "_" and " ".
+std::string folded_key(std::string_view spelling);
+// Takes any spelling that folds to its name. Null where there is no such word.
 const Word* find_word(std::string_view spelling);
 bool parse_flag(std::string_view name, std::string_view text);
 // As they would be typed after a command.

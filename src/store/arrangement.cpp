@@ -14,6 +14,14 @@
 namespace cudaup {
 namespace {
 
+// `files` are sorted by path.
+bool is_folder(const FileList& files, const std::string& path) {
+  const auto inside = path + "/";
+  const auto next =
+      std::partition_point(files.begin(), files.end(), [&](const FileRecord& file) { return file.path < inside; });
+  return path.empty() || (next != files.end() && next->path.starts_with(inside));
+}
+
 // A platform's rules, as they apply to one component.
 class Mapping {
  public:
@@ -91,9 +99,8 @@ class Arranger {
         continue;
       }
       if (file.link) {
-        const auto is_inside = [&](const FileRecord& other) { return other.path.starts_with(*file.link + "/"); };
-        record.link = file.link->empty() || any(part.entry.files, is_inside) ? mapping.place_folder(*file.link)
-                                                                             : mapping.place(*file.link);
+        record.link =
+            is_folder(part.entry.files, *file.link) ? mapping.place_folder(*file.link) : mapping.place(*file.link);
       } else {
         rewrite(addition);
       }
@@ -204,25 +211,31 @@ class Arranger {
   // Each link becomes the file that it leads to, or all the files under the folder.
   void replace_links_with_copies() {
     constexpr int longest_chain = 8;
-    for (int round = 0; round < longest_chain; ++round) {
+    const auto is_link = [](const Addition& addition) { return addition.record.link.has_value(); };
+    for (int round = 0; round < longest_chain && any(additions_, is_link); ++round) {
+      std::map<std::string_view, const Addition*> by_path;
+      for (const auto& addition : additions_) {
+        by_path[addition.record.path] = &addition;
+      }
       std::deque<Addition> resolved;
       for (const auto& addition : additions_) {
         if (!addition.record.link) {
           resolved.push_back(addition);
           continue;
         }
-        for (const auto& other : additions_) {
-          std::string_view rest = other.record.path;
-          if (take_prefix(rest, *addition.record.link) && (rest.empty() || rest[0] == '/') && &other != &addition &&
-              resolved.size() < most_files) {
-            resolved.push_back(other);
+        const auto& link = *addition.record.link;
+        for (auto other = by_path.lower_bound(link); other != by_path.end() && other->first.starts_with(link);
+             ++other) {
+          const auto rest = other->first.substr(link.size());
+          if ((rest.empty() || rest[0] == '/') && other->second != &addition && resolved.size() < most_files) {
+            resolved.push_back(*other->second);
             resolved.back().record.path = addition.record.path + std::string(rest);
           }
         }
       }
       additions_ = std::move(resolved);
     }
-    std::erase_if(additions_, [](const Addition& addition) { return addition.record.link.has_value(); });
+    std::erase_if(additions_, is_link);
   }
 
   const Selection& toolkit_;

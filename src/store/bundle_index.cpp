@@ -51,10 +51,7 @@ std::size_t BundleIndex::size_after(std::string_view header) {
   if (!header.starts_with(skippable_frame)) {
     throw damaged_bundle("it does not start with the index that `cudaup bundle` writes");
   }
-  std::size_t size = 0;
-  for (auto i = header_size; i-- > skippable_frame.size();) {
-    size = size * 256 + static_cast<unsigned char>(header[i]);
-  }
+  const auto size = little_endian(header.substr(skippable_frame.size(), header_size - skippable_frame.size()));
   if (size == 0 || size > largest_index) {
     throw damaged_bundle("its index is empty or larger than the limit of 128 MiB");
   }

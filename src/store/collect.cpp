@@ -70,7 +70,7 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter) {
     }
   }
   for (const auto& name : os::list_folder(home.root())) {
-    if (name.starts_with('.') && name.ends_with(".tmp")) {
+    if (os::is_temporary(name)) {
       discard(home.root() / name);
     }
   }

@@ -19,7 +19,8 @@ class Home {
   [[nodiscard]] Path store() const { return root_ / "store"; }
   [[nodiscard]] Path toolkits() const { return root_ / "toolkits"; }
   [[nodiscard]] Path adopted() const { return root_ / "adopted"; }
-  [[nodiscard]] Path workspace(const std::string& toolkit) const { return root_ / "work" / toolkit; }
+  // `gc` empties the folder of these, so its name must be no user's: CUDAUP_HOME may hold other things too.
+  [[nodiscard]] Path workspace(const std::string& toolkit) const { return root_ / ".cudaup-work" / toolkit; }
   [[nodiscard]] Path manifests() const { return cache_ / "manifests"; }
   [[nodiscard]] Path compilers() const { return cache_ / "compilers.json"; }
   // The shell hook reads these two, without starting cudaup, to see whether anything changed.

@@ -39,16 +39,8 @@ void place(const std::vector<Addition>& additions, const Path& root, Sharing sha
     copy.begin_flush();
   };
 
-  // Neighbours share a folder, and so its lock, so each thread takes a run of them.
-  constexpr std::size_t run_length = 32;
-  const auto runs = (additions.size() + run_length - 1) / run_length;
-  parallel_for(runs, std::min<std::size_t>(os::core_count(), 8), Cancel::root(),
-               [&](std::size_t run, const Cancel& cancel) {
-                 for (auto i = run * run_length; i < std::min(additions.size(), (run + 1) * run_length); ++i) {
-                   cancel.check();
-                   place_one(additions[i]);
-                 }
-               });
+  parallel_runs(additions.size(), std::min<std::size_t>(os::core_count(), 8), Cancel::root(),
+                [&](std::size_t i) { place_one(additions[i]); });
 }
 
 }  // namespace cudaup

@@ -57,16 +57,12 @@ void delete_files(const Path& root, const FileList& files) {
       real.insert(name);
     }
   }
-  constexpr std::size_t run_length = 256;
   const Cancel never(nullptr);  // This also cleans up after Ctrl-C.
-  parallel_for((files.size() + run_length - 1) / run_length, os::core_count(), never,
-               [&](std::size_t run, const Cancel&) {
-                 for (auto i = run * run_length; i < std::min(files.size(), (run + 1) * run_length); ++i) {
-                   if (real.contains(parent_of(files[i].path))) {
-                     os::remove_file(root / files[i].path);
-                   }
-                 }
-               });
+  parallel_runs(files.size(), os::core_count(), never, [&](std::size_t i) {
+    if (real.contains(parent_of(files[i].path))) {
+      os::remove_file(root / files[i].path);
+    }
+  });
   real.erase("");
   std::for_each(real.rbegin(), real.rend(), [&](std::string_view name) { os::remove_if_empty(root / name); });
 }

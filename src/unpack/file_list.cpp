@@ -113,8 +113,7 @@ std::optional<std::string> check_file(const Path& root, const FileRecord& file) 
 
 Strings PathSet::add(const std::string& path) {
   const auto refusal = [&](std::string_view problem) {
-    return Error(Fault::integrity, fmt::format("the path {} {}", quote(path), problem),
-                 "nothing was installed from it; tell whoever runs the mirror or made the file");
+    return refused_content(fmt::format("the path {} {}", quote(path), problem));
   };
   Strings added;
   for (std::string folder(parent_of(path)); !folder.empty() && !folders_.contains(folder); folder = parent_of(folder)) {

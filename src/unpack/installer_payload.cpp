@@ -38,9 +38,7 @@ std::uint64_t find_seven_zip_payload(Source& source, const Cancel& cancel) {
   // The extractor in front holds the signature as a constant, so only one whose header passes its CRC counts.
   for (auto at = start.find(signature); at < start.size() && at + header_size <= start.size();
        at = start.find(signature, at + 1)) {
-    const auto* header = as_bytes(start) + at;
-    const std::uint32_t stored = header[8] + 256U * (header[9] + 256U * (header[10] + 256U * header[11]));
-    if (lzma_crc32(header + 12, header_size - 12, 0) == stored) {
+    if (lzma_crc32(as_bytes(start) + at + 12, header_size - 12, 0) == little_endian(start.substr(at + 8, 4))) {
       return at;
     }
   }

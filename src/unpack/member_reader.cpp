@@ -11,10 +11,6 @@
 namespace cudaup {
 namespace {
 
-Error refusal(const std::string& message) {
-  return {Fault::integrity, message, "nothing was installed from it; tell whoever runs the mirror"};
-}
-
 std::string text_of(archive_entry* entry, const char* (*in_utf8)(archive_entry*), const char* (*raw)(archive_entry*)) {
   const char* text = raw(entry);
   if (text == nullptr || any(std::string_view(text), [](char c) { return c < 0x20 || c > 0x7e; })) {
@@ -91,7 +87,7 @@ void MemberReader::check(int status) const {
   }
   if (status < ARCHIVE_OK) {
     const char* reason = archive_error_string(handle_.get());
-    throw refusal("it is not a sound archive").because(reason != nullptr ? reason : "it ends early");
+    throw refused_content("it is not a sound archive").because(reason != nullptr ? reason : "it ends early");
   }
 }
 
@@ -119,10 +115,10 @@ std::optional<Member> MemberReader::next() {
     member.type = link;
     member.target = text_of(entry, archive_entry_symlink_utf8, archive_entry_symlink);
   } else if (type != AE_IFREG || name.empty()) {
-    throw refusal(quote(name) + " is a device, pipe or socket, or has no name");
+    throw refused_content(quote(name) + " is a device, pipe or socket, or has no name");
   }
   if (member.type != folder && (archive_entry_perm(entry) & 06000U) != 0) {
-    throw refusal(quote(name) + " is setuid or setgid");
+    throw refused_content(quote(name) + " is setuid or setgid");
   }
   return member;
 }
@@ -139,7 +135,7 @@ std::string_view MemberReader::read() {
     }
   }
   if (static_cast<std::uint64_t>(offset) != std::exchange(in_member_, in_member_ + size)) {
-    throw refusal("it holds a sparse file");
+    throw refused_content("it holds a sparse file");
   }
   return {static_cast<const char*>(data), size};
 }

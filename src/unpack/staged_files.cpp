@@ -42,7 +42,7 @@ void StagedFiles::add(const Member& member, MemberReader& reader, Buffer& buffer
     record.executable = member.executable;
     lock.lock();
   }
-  parts_[place->component].files.push_back(std::move(record));
+  parts_[place->component].files.emplace(place->path, std::move(record));
 }
 
 Path StagedFiles::reserve(const Place& place) {
@@ -58,22 +58,17 @@ Path StagedFiles::reserve(const Place& place) {
 
 void StagedFiles::add_hard_link(const Place& place, const Place& existing) {
   const auto part = parts_.find(existing.component);
-  const FileRecord* found = nullptr;
-  if (part != parts_.end()) {
-    found = find_first(part->second.files,
-                       [&](const FileRecord& file) { return file.path == existing.path && !file.link; });
+  if (part == parts_.end() || !part->second.files.contains(existing.path) ||
+      part->second.files.at(existing.path).link) {
+    throw refused_content(quote(place.path) + " is a hard link to something that is not a file of the archive");
   }
-  if (found == nullptr) {
-    throw Error(Fault::integrity, quote(place.path) + " is a hard link to something that is not a file of the archive",
-                "nothing was installed from it; tell whoever runs the mirror");
-  }
-  FileRecord record = *found;
+  FileRecord record = part->second.files.at(existing.path);
   record.path = place.path;
   const auto from = files_in(folder_ / existing.component) / existing.path;
   if (const auto to = reserve(place); !os::try_hard_link(from, to)) {
     os::File::create(to, {record.executable, read_only_}).copy_from(os::File::open(from));
   }
-  parts_[place.component].files.push_back(std::move(record));
+  parts_[place.component].files.emplace(place.path, std::move(record));
 }
 
 std::uint64_t StagedFiles::write(const Member& member, const Path& path, MemberReader& reader, Buffer& buffer) const {
@@ -102,7 +97,7 @@ std::uint64_t StagedFiles::write(const Member& member, const Path& path, MemberR
     }
   }
   if (written + held != member.size) {
-    throw Error(Fault::integrity, quote(member.path) + " is not of the size that the archive gives");
+    throw refused_content(quote(member.path) + " is not of the size that the archive gives");
   }
   if (held > 0) {
     write_tail(file, written, buffer, held);
@@ -116,7 +111,7 @@ void StagedFiles::share(const Place& from) {
     return;
   }
   for (auto& [component, part] : parts_) {
-    if (!any(part.files, [&](const FileRecord& file) { return file.path == from.path; })) {
+    if (!part.files.contains(from.path)) {
       add_hard_link({component, from.path}, from);
     }
   }
@@ -133,7 +128,11 @@ void StagedFiles::clear() {
 std::map<std::string, FileList> StagedFiles::finish() {
   std::map<std::string, FileList> lists;
   for (auto& [component, part] : parts_) {
-    sort_by_path(lists[component] = std::move(part.files));
+    auto& list = lists[component];
+    list.reserve(part.files.size());
+    for (auto& [path, record] : part.files) {
+      list.push_back(std::move(record));
+    }
   }
   parts_.clear();
   return lists;

@@ -37,7 +37,7 @@ class StagedFiles {
  private:
   struct Part {
     PathSet paths;
-    FileList files;
+    std::map<std::string, FileRecord> files;  // by path
   };
 
   // Admits the path and makes its folders.

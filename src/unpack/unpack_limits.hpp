@@ -11,8 +11,7 @@ constexpr std::uint64_t unpacked_limit(std::uint64_t archive_size) {
 }
 
 inline Error too_large(std::uint64_t limit) {
-  return {Fault::integrity, "it unpacks to more than " + human_bytes(limit) + ", the limit for an archive of its size",
-          "nothing was installed from it; tell whoever runs the mirror or made the file"};
+  return refused_content("it unpacks to more than " + human_bytes(limit) + ", the limit for an archive of its size");
 }
 
 // From this size on, a file is written past the page cache: it has to reach the disk before the install ends anyway.

@@ -144,11 +144,7 @@ void XzCheck::add(std::string_view bytes) {
 }
 
 void XzCheck::expect(std::string_view stored) {
-  std::uint64_t stored_crc = 0;
-  for (auto byte = stored.rbegin(); byte != stored.rend(); ++byte) {
-    stored_crc = (stored_crc << 8U) | static_cast<unsigned char>(*byte);
-  }
-  if (sha256_ ? sha256_->finish().hex() != to_hex(stored) : stored_crc != crc_) {
+  if (sha256_ ? sha256_->finish().hex() != to_hex(stored) : little_endian(stored) != crc_) {
     throw bad_xz("a block fails its check");
   }
 }

@@ -71,7 +71,7 @@ def test_a_kill_at_any_point_loses_nothing(box, killer, scene):
         assert box.run(*command.split(), code=None).returncode in ((0, 3) if scene == "remove" else (0,))
         box.run("gc")
         assert state(box) == finished, env
-        assert not [*box.home.glob("work/*"), *box.home.glob("store/.work/*"), *box.home.glob(".*.tmp")]
+        assert not [*box.home.glob(".cudaup-work/*"), *box.home.glob("store/.work/*"), *box.home.glob("*.cudaup-tmp")]
     assert killed >= POINTS_EACH * 0.75
 
 

@@ -161,6 +161,14 @@ def test_a_users_file_is_neither_overwritten_nor_removed(box):
     assert [path.read_text() for path in root.rglob("*") if path.is_file()] == ["mine"]
 
 
+def test_gc_leaves_what_else_the_home_holds(box):
+    own = [box.write(f"../home/{name}", "mine") for name in ("work/notes", "store/notes", "toolkits/x/y", ".draft.tmp")]
+    box.install("12.8")
+    box.run("remove", "--all")
+    assert box.json("gc")["components"]
+    assert all(path.exists() for path in own)
+
+
 def test_dry_run_changes_nothing(box):
     assert "cuda_nvcc" in box.run("install", "12.8", "--dry-run").stdout
     assert not box.server.asked("archive") and box.installed() == []

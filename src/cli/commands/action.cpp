@@ -152,16 +152,10 @@ void pack_step() {
 
 void matrix_step(Session& session) {
   const auto& arguments = session.arguments;
-  const bool prune = arguments.flag("prune");
   const auto jobs =
       check_matrix(session, user_path(arguments.value("file").value_or("")), arguments.value("at").value_or(""),
                    arguments.values("map"), words_from_flags(arguments));
-  if (const auto failure = matrix_failure(jobs, prune)) {
-    throw Error(*failure);
-  }
-  for (const auto& cause : matrix_failure(jobs, false).value_or(Error(Fault::other, "")).causes) {
-    session.console.info("dropped " + cause);
-  }
+  require_rows(jobs, arguments.flag("prune"), session.console);
   output("matrix", compact(include_json(jobs)));
 }
 
@@ -170,8 +164,7 @@ int run_action(Session& session) {
   const bool is_jimver = os::variable("CUDAUP_FLAVOUR") == "jimver";
   try {
     const auto inputs = read_action_inputs();
-    add_as_arguments(is_jimver ? from_jimver(inputs, os::system_name() == "windows", session.console) : inputs,
-                     session.arguments);
+    add_as_arguments(is_jimver ? from_jimver(inputs, os::is_windows(), session.console) : inputs, session.arguments);
     if (step == "plan") {
       plan_step(session);
       return 0;

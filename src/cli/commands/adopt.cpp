@@ -10,7 +10,7 @@ namespace {
 
 Toolkit toolkit_in(const std::string& folder) {
   const auto root = user_path(folder);
-  const auto* platform = find_first(platforms(), [](const Platform& one) { return runs_here(one.name); });
+  const auto* platform = own_platform();
   auto toolkit = describe_foreign(root, platform != nullptr ? platform->name : platform_name(native_platform()));
   if (!toolkit) {
     throw Error(Fault::input, os::display(root) + " does not hold a CUDA toolkit",

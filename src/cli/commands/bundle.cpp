@@ -10,18 +10,16 @@ namespace {
 
 // A release's tree may have gained more than was asked for; a bundle holds the request and nothing else.
 Match toolkit_to_pack(Session& session, const Path& scratch) {
-  const bool is_standalone = session.prefix().has_value();
-  const auto asked = gather(session, {.project = !is_standalone, .default_toolkit = !is_standalone});
-  const bool names_content = any(Strings{"components", "no-static", "runtime-only"},
-                                 [&](const auto& word) { return asked.words.contains(word); });
-  auto found = names_content && !is_standalone ? std::nullopt : find_toolkit(session, asked, Purpose::look);
-  auto match = found           ? std::move(*found)
-               : is_standalone ? require_toolkit(session, asked, Purpose::look)
-                               : ensure_toolkit(session, asked, Purpose::install);
+  const auto asked = gather_for_use(session);
+  const bool is_exact = !session.prefix() && names_content(asked.words);
+  auto found = is_exact ? std::nullopt : find_toolkit(session, asked, Purpose::look);
+  auto match = found              ? std::move(*found)
+               : session.prefix() ? require_toolkit(session, asked, Purpose::look)
+                                  : ensure_toolkit(session, asked, Purpose::install);
   if (match.toolkit.is_adopted) {
     throw Error(Fault::input, "cudaup bundles only toolkits that it installed", "name a version to install");
   }
-  if (names_content && !is_standalone && match.plan.selection.key() != match.toolkit.selection.key()) {
+  if (is_exact && match.plan.selection.key() != match.toolkit.selection.key()) {
     match.toolkit = session.installer().install(match.plan.selection, {.prefix = scratch});
   }
   match.plan.selection = match.toolkit.selection;

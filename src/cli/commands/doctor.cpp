@@ -27,8 +27,8 @@ std::optional<Match> toolkit_in_question(Session& session, const Asked& asked) {
 std::string activation_command(const Session& session, const Toolkit& toolkit) {
   const bool is_ours = toolkit.is_adopted || (session.home && toolkit.root.parent_path() == session.home->toolkits());
   const auto which = is_ours ? toolkit.name : "--prefix " + shell_word(os::display(toolkit.root));
-  return os::system_name() == "windows" ? fmt::format("cudaup env {} | Out-String | iex", which)
-                                        : fmt::format("eval \"$(cudaup env {})\"", which);
+  return os::is_windows() ? fmt::format("cudaup env {} | Out-String | iex", which)
+                          : fmt::format("eval \"$(cudaup env {})\"", which);
 }
 
 void append(Findings& findings, const Findings& more) {
@@ -60,7 +60,7 @@ int run_doctor(Session& session) {
       map_to(driver.gpus, [](const Gpu& gpu) { return fmt::format("{} (sm_{})", gpu.name, gpu.capability); });
   const auto compilers =
       map_to(session.compilers().all(), [](const HostCompiler& compiler) { return compiler.title(); });
-  const auto installed = session.home ? installed_toolkits(*session.home, session.console) : std::vector<Toolkit>{};
+  const auto installed = session.installed();
   const auto toolkits = map_to(installed, [](const Toolkit& toolkit) { return toolkit.name; });
   session.compilers().save_cache();
 

@@ -8,7 +8,7 @@ namespace cudaup {
 namespace {
 
 std::string chosen_format(const Session& session) {
-  const auto* usual = session.wants_json() ? "json" : os::system_name() == "windows" ? "powershell" : "bash";
+  const auto* usual = session.wants_json() ? "json" : os::is_windows() ? "powershell" : "bash";
   auto name = lower(trim(session.arguments.value("format").value_or(usual)));
   if (auto shell = shell_named(name); !shell.empty()) {
     return shell;
@@ -29,8 +29,7 @@ int run_env(Session& session) {
     session.console.print(shell_script(format, assignments(environment, deactivated(environment), nullptr)));
     return 0;
   }
-  const bool is_standalone = session.prefix().has_value();
-  const auto asked = gather(session, {.project = !is_standalone, .default_toolkit = !is_standalone});
+  const auto asked = gather_for_use(session);
   const auto activation = activation_for(session, asked, require_toolkit(session, asked, Purpose::look), true);
   if (format != "github") {
     session.console.print(render(format, activation, environment));

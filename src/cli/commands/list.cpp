@@ -17,7 +17,7 @@ int list_available(Session& session) {
       request.cuda.is_open() ? request.cuda : VersionRange::parse(request.cuda.text() + ",>=0");  // Never exact.
   session.loader().load({{toolkit_product, ""}});
   CatalogView catalog(session.loader().catalog());
-  const auto installed = session.home ? installed_toolkits(*session.home, session.console) : std::vector<Toolkit>{};
+  const auto installed = session.installed();
   Json json = Json::array();
   std::vector<Strings> rows;
   for (const auto& release : candidate_releases(request, catalog)) {
@@ -79,7 +79,7 @@ std::vector<Toolkit> listed_toolkits(Session& session) {
   if (session.prefix()) {
     return {require_toolkit(session, asked_with(session, {}), Purpose::look).toolkit};
   }
-  auto toolkits = session.home ? installed_toolkits(*session.home, session.console) : std::vector<Toolkit>{};
+  auto toolkits = session.installed();
   for (const auto& spec : std::exchange(session.arguments.operands, {})) {
     std::erase_if(toolkits, [&](const Toolkit& toolkit) { return !is_meant(spec, toolkit.name); });
   }
@@ -120,8 +120,7 @@ int list_installed(Session& session) {
 int run_list(Session& session) {
   const auto format = lower(session.arguments.value("format").value_or("text"));
   if (format == "cyclonedx") {
-    const bool is_standalone = session.prefix().has_value();
-    const auto asked = gather(session, {.project = !is_standalone, .default_toolkit = !is_standalone});
+    const auto asked = gather_for_use(session);
     session.console.print_json(cyclonedx(require_toolkit(session, asked, Purpose::look).toolkit));
     return 0;
   }

@@ -39,14 +39,7 @@ int run_matrix(Session& session) {
   if (!session.wants_json()) {
     session.console.print(as_table(jobs, prune));
   }
-  if (const auto failure = matrix_failure(jobs, prune)) {
-    throw Error(*failure);
-  }
-  if (const auto dropped = matrix_failure(jobs, false)) {
-    for (const auto& cause : dropped->causes) {
-      session.console.info("dropped " + cause);
-    }
-  }
+  require_rows(jobs, prune, session.console);
   if (session.wants_json()) {
     session.console.print(compact(include_json(jobs)) + "\n");  // One line, as GITHUB_OUTPUT takes it.
   }

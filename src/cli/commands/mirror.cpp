@@ -9,12 +9,12 @@ namespace {
 
 std::vector<Selection> selections_for(Session& session, bool has_spec) {
   const auto asked = gather(session, {.project = !has_spec, .default_toolkit = false});
-  if (asked.is_local || !asked.toolkit_name.empty() || (!asked.has_wishes() && !asked.lock)) {
+  if (asked.names_a_toolkit() || (!asked.has_wishes() && !asked.lock)) {
     throw Error(Fault::input, "mirror needs a release, or a project", "for example: cudaup mirror DIR 12.9 13.0");
   }
   auto only_platforms = asked.flags;
   only_platforms.erase("platforms");
-  if (asked.lock && asked.lock->project == asked.project.value().words && only_platforms.empty()) {
+  if (asked.lock && asked.lock_is_current() && only_platforms.empty()) {
     auto selections = asked.lock->selections;
     const auto wanted = asked.flags.empty() ? Strings{} : platforms_asked(asked, {});
     std::erase_if(selections, [&](const Selection& one) { return !wanted.empty() && !contains(wanted, one.platform); });

@@ -22,7 +22,7 @@ std::string explanation(const std::vector<PassedOver>& passed_over) {
 int run_resolve(Session& session) {
   const auto asked = gather(session);
   Search result;
-  if (asked.is_local || !asked.toolkit_name.empty()) {
+  if (asked.names_a_toolkit()) {
     result.plan = require_toolkit(session, asked, Purpose::look).plan;
   } else if (!(result.plan = locked_plan(session, asked))) {
     if (session.arguments.flag("upgrade")) {
@@ -31,7 +31,7 @@ int run_resolve(Session& session) {
     result = resolve_asked(session, asked);
   }
   auto& plan = result.plan.value();
-  if (!plan.is_complete() && !asked.is_local && asked.toolkit_name.empty()) {
+  if (!plan.is_complete() && !asked.names_a_toolkit()) {
     plan.warnings.emplace_back("offline with no manifest cached: this is from the built-in data, without archives");
   }
   warn_of(session, plan);

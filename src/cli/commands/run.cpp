@@ -38,8 +38,7 @@ int run_run(Session& session) {
   if (command.empty()) {
     throw Error(Fault::input, "no command was given", "put it after --, as in: cudaup run 12.9 -- nvcc --version");
   }
-  const bool is_standalone = session.prefix().has_value();
-  const auto asked = gather(session, {.project = !is_standalone, .default_toolkit = !is_standalone});
+  const auto asked = gather_for_use(session);
   const auto [match, in_use] = hold_toolkit(session, asked);
   auto environment = switched(os::environment(), activation_for(session, asked, match, true));
   environment["CUDAUP_NO_HOOK"] = "1";  // A shell that is the command keeps this toolkit.

@@ -23,7 +23,7 @@ void set_user_environment(const Activation* activation) {
 int run_use(Session& session) {
   const auto& home = require_home(session.home);
   const bool in_registry = session.arguments.flag("user-environment");
-  if (in_registry && os::system_name() != "windows") {
+  if (in_registry && !os::is_windows()) {
     throw Error(Fault::input, "--user-environment is for Windows", "see `cudaup shell-init --help`");
   }
   if (session.arguments.flag("none")) {
