@@ -10,58 +10,49 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .servers import nginx, slow_link
-from .timing import COMPILER, COMPILER_13, LARGE, MEDIUM, MIRROR, NVCC, Bench, Sample, Set, from_common
+from .timing import COMPILER, COMPILER_13, LARGE, MEDIUM, MIRROR, NVCC, Archive, Bench, Sample, Set
+from .timing import archives_in, from_common
 
-CUBLAS = Set("nvrtc + cublas", "12.8.1", [*NVCC, "cuda_nvrtc", "libcublas"])
+CUBLAS = Set("12.8.1 compiler, nvrtc, cublas", "12.8.1", [*NVCC, "cuda_nvrtc", "libcublas"])
 
 
-def floor(chosen: Set, cores: int = len(os.sched_getaffinity(0))) -> Sample:
+def floor(archives: list[Archive], mirror: Path = MIRROR, cores: int = len(os.sched_getaffinity(0))) -> Sample:
     """The CPU time that xz 5.8 needs for the archives, spread over the cores as well as their blocks allow."""
     xz = from_common("conda_tools xz-only 'xz>=5.8'") / "bin/xz"
-    paths = [MIRROR / "cuda/redist" / archive["relative_path"] for archive in chosen.archives()]
 
     def sample(_: Path) -> float:
         total, longest = 0.0, 0.0
-        for path in paths:
-            blocks = int(
-                subprocess.check_output([xz, "--robot", "-l", path], text=True).splitlines()[-1].split("\t")[2]
-            )
+        for path in (mirror / archive.path for archive in archives):
+            totals = subprocess.check_output([xz, "--robot", "-l", path], text=True).splitlines()[-1]
             before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
             subprocess.run([xz, "-t", "-T1", path], check=True)
             seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
-            total, longest = total + seconds, max(longest, seconds / blocks)
+            total, longest = total + seconds, max(longest, seconds / int(totals.split("\t")[2]))
         return max(longest, total / cores)
 
     return sample
 
 
-def usual_script(archives: list[dict[str, str]], url: str, unpack: str = "tar -xJf a --strip-components=1") -> str:
-    step = 'curl -fsS -o a {0}/cuda/redist/{relative_path}; echo "{sha256}  a" | sha256sum -c; {1}; rm a'
-    return "\n".join(step.format(url, unpack, **archive) for archive in archives)
-
-
-def install(chosen: Set, url: str) -> str:
-    chosen.entries()
-    return f"cudaup install {chosen.request()} -q --mirror {url}"
+def usual_script(archives: list[Archive], url: str, unpack: str = "tar -xJf a --strip-components=1") -> str:
+    return "\n".join(
+        f'curl -fsS -o a {url}/{one.path}; echo "{one.sha256}  a" | sha256sum -c; {unpack}; rm a' for one in archives
+    )
 
 
 def cold(bench: Bench) -> None:
-    targets = {COMPILER.name: 1.1, MEDIUM.name: 1.3, COMPILER_13.name: 1.3, LARGE.name: 1.15, CUBLAS.name: 0.85}
+    targets = {
+        COMPILER.name: {"floor": 1.1},
+        MEDIUM.name: {"floor": 1.3, "script": 1 / 2.5},
+        COMPILER_13.name: {"floor": 1.3, "script": 1 / 2.5},
+        LARGE.name: {"floor": 1.15},
+        CUBLAS.name: {"floor": 0.85},
+    }
     with nginx(MIRROR, bench.scratch) as url:
         for chosen in bench.sets(COMPILER, MEDIUM, COMPILER_13, LARGE, CUBLAS):
-            samples = {"ours": bench.once(install(chosen, url)), "floor": floor(chosen)}
-            if "libcublas" not in chosen.components:
-                samples["script"] = bench.once(usual_script(chosen.archives(), url))
-            times = bench.medians(**samples)
-            bench.row(f"cold: {chosen.name}", times["ours"], "floor", times["floor"], targets[chosen.name])
-            if "script" in times:
-                bench.row(
-                    f"cold: {chosen.name}",
-                    times["ours"],
-                    "script",
-                    times["script"],
-                    None if chosen is COMPILER else 0.4,
-                )
+            peers = {"floor": floor(chosen.archives())}
+            if chosen is not CUBLAS:
+                peers["script"] = bench.once(usual_script(chosen.archives(), url))
+            bench.compare(f"cold: {chosen.name}", bench.once(chosen.install(url)), peers, targets[chosen.name])
     bench.memory_row("cold")
 
 
@@ -69,15 +60,15 @@ def link(bench: Bench) -> None:
     rate = 50e6
     with slow_link(MIRROR, rate) as url:
         for chosen in bench.sets(COMPILER, MEDIUM, COMPILER_13, LARGE):
-            times = bench.medians(ours=bench.once(install(chosen, url)), floor=floor(chosen))
-            transfer = sum(int(archive["size"]) for archive in chosen.archives()) / rate
+            times = bench.medians(ours=bench.once(chosen.install(url)), floor=floor(chosen.archives()))
+            transfer = sum(archive.size for archive in chosen.archives()) / rate
             limit, seconds = max(("floor", times["floor"]), ("transfer", transfer), key=lambda pair: pair[1])
             bench.row(f"50 MB/s: {chosen.name}", times["ours"], limit, seconds, 1.15)
 
 
 def make_zips(bench: Bench, mirror: Path) -> None:
     """The shared libraries and programs of the large set, 1.4 GB of them, in Windows' layout."""
-    bench.shell(f"cudaup install {LARGE.request()} --no-static -q --mirror {MIRROR}")
+    bench.shell(f"{LARGE.install(MIRROR)} --no-static")
 
     def pack(stored: Path) -> tuple[str, object]:
         name = stored.name.split("-")[1]
@@ -101,15 +92,9 @@ def zips(bench: Bench) -> None:
     mirror = MIRROR.with_name("bench-zips")
     manifest = mirror / "cuda/redist/redistrib_12.8.1.json"
     if not manifest.exists():
-        LARGE.entries()
         make_zips(bench, mirror)
-    archives = [entry["windows-x86_64"] for entry in json.loads(manifest.read_text()).values()]
+    archives = archives_in(json.loads(manifest.read_text()), LARGE.components)
     with nginx(mirror, bench.scratch) as url:
-        ours = bench.once(f"{install(LARGE, url)} --platform windows --prefix cuda")
-        bench.compare(
-            "Windows layout from zips",
-            ours,
-            "curl, sha256sum, unzip",
-            bench.once(usual_script(archives, url, "unzip -q a")),
-            1 / 3,
-        )
+        ours = bench.once(f"{LARGE.install(url)} --platform windows --prefix cuda")
+        theirs = bench.once(usual_script(archives, url, "unzip -q a"))
+        bench.compare("Windows layout from zips", ours, {"script": theirs}, {"script": 1 / 3})

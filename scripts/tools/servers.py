@@ -58,6 +58,10 @@ def slow_link(root: Path, rate: float, per_connection: bool = False, latency: fl
         def do_GET(self) -> None:
             time.sleep(latency)
             path = root / self.path.lstrip("/")
+            if path.is_dir():
+                listing = "\n".join(file.name for file in path.iterdir()).encode()
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(listing), listing))
+                return
             size, wanted = path.stat().st_size, self.headers.get("Range")
             first, _, last = (wanted or "bytes=0-").removeprefix("bytes=").partition("-")
             start, end = int(first), int(last) + 1 if last else size

@@ -11,10 +11,11 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
 CUDAUP = ROOT / "build/cudaup"
+QUIET = subprocess.DEVNULL
 
 
 def from_common(script: str) -> Path:
@@ -25,6 +26,23 @@ def from_common(script: str) -> Path:
 MIRROR = from_common('echo "$cache/bench-mirror"')
 
 
+class Archive(NamedTuple):
+    path: str  # below the mirror's root
+    sha256: str
+    size: int
+
+
+def archives_in(manifest: dict[str, Any], names: list[str], product: str = "cuda") -> list[Archive]:
+    """Each component's one archive, whichever platform and variant it is for."""
+
+    def find(node: dict[str, Any]) -> Archive:
+        if "sha256" in node:
+            return Archive(f"{product}/redist/{node['relative_path']}", node["sha256"], int(node["size"]))
+        return find(next(value for value in node.values() if isinstance(value, dict)))
+
+    return [find(manifest[name]) for name in names]
+
+
 @dataclass
 class Set:
     """Components of one release, with all that they need."""
@@ -32,23 +50,31 @@ class Set:
     name: str
     release: str
     components: list[str]
+    product: str = "cuda"
 
-    def entries(self) -> list[dict[str, Any]]:
-        subprocess.run([ROOT / "scripts/make-mirror", MIRROR, self.release, *self.components], check=True)
-        manifest = json.loads((MIRROR / f"cuda/redist/redistrib_{self.release}.json").read_text())
-        return [manifest[name] for name in self.components]
+    def manifest(self) -> dict[str, Any]:
+        """Adds the set to the mirror first, where that lacks it."""
+        command = [str(ROOT / "scripts/make-mirror"), str(MIRROR), self.release, *self.components]
+        subprocess.run([*command, "--product", self.product], check=True)
+        path = MIRROR / self.product / f"redist/redistrib_{self.release}.json"
+        manifest: dict[str, Any] = json.loads(path.read_text())
+        return manifest
 
-    def archives(self) -> list[dict[str, str]]:
-        return [entry["linux-x86_64"] for entry in self.entries()]
+    def archives(self) -> list[Archive]:
+        return archives_in(self.manifest(), self.components, self.product)
 
     def request(self) -> str:
+        self.manifest()
         return f"{self.release} -c {','.join(self.components)}"
+
+    def install(self, mirror: str | Path) -> str:
+        return f"cudaup install {self.request()} -q --mirror {mirror}"
 
 
 NVCC = ["cuda_nvcc", "cuda_cudart", "cuda_cccl"]
 COMPILER = Set("12.8.1 compiler", "12.8.1", NVCC)
-MEDIUM = Set("+ nvrtc, curand", "12.8.1", [*NVCC, "cuda_nvrtc", "libcurand"])
-LARGE = Set("+ nvrtc, curand, cublas", "12.8.1", [*MEDIUM.components, "libcublas"])
+MEDIUM = Set("12.8.1 medium", "12.8.1", [*NVCC, "cuda_nvrtc", "libcurand"])
+LARGE = Set("12.8.1 large", "12.8.1", [*MEDIUM.components, "libcublas"])
 COMPILER_13 = Set("13.0.2 compiler", "13.0.2", [*NVCC, "cuda_crt", "libnvvm"])
 
 # Is given an empty folder, and gives the seconds that it took.
@@ -66,8 +92,11 @@ class Bench:
     only: str
     peak_megabytes: float = 0
 
+    def wants(self, name: str) -> bool:
+        return bool(re.search(self.only, name))
+
     def sets(self, *sets: Set) -> Iterator[Set]:
-        return (one for one in sets if re.search(self.only, one.name))
+        return (one for one in sets if self.wants(one.name))
 
     def environment(self, folder: Path) -> dict[str, str]:
         return {
@@ -79,15 +108,13 @@ class Bench:
     def shell(self, script: str, folder: Path | None = None) -> float:
         folder = folder or self.scratch
         start = time.perf_counter()
-        process = subprocess.Popen(
-            ["bash", "-ec", script], cwd=folder, env=self.environment(folder), stdout=subprocess.DEVNULL
-        )
+        process = subprocess.Popen(["bash", "-ec", script], cwd=folder, env=self.environment(folder), stdout=QUIET)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise SystemExit(f"this failed: {script}")
-        if script.startswith("cudaup"):
+        if script.startswith("cudaup "):
             self.peak_megabytes = max(self.peak_megabytes, usage.ru_maxrss * 1024 / 1e6)
         return seconds
 
@@ -95,7 +122,7 @@ class Bench:
         """A script in the empty folder, with the disk at rest."""
 
         def sample(folder: Path) -> float:
-            self.shell(f"{before}\nsync", folder)
+            self.shell(f":\n{before}\nsync", folder)
             return self.shell(script, folder)
 
         return sample
@@ -108,7 +135,7 @@ class Bench:
             words[0] = str(CUDAUP) if words[0] == "cudaup" else words[0]
             start = time.perf_counter()
             for _time in range(times):
-                subprocess.run(words, cwd=self.scratch, env=env, stdout=subprocess.DEVNULL, check=True)
+                subprocess.run(words, cwd=self.scratch, env=env, stdout=QUIET, stderr=QUIET, check=True)
             return (time.perf_counter() - start) / times
 
         return sample
@@ -127,12 +154,16 @@ class Bench:
             f"| {case} | {duration(ours)} | {peer} | {duration(theirs)} | {ours / theirs:.2f} | {verdict} |", flush=True
         )
 
-    def compare(self, case: str, ours: Sample, peer: str, theirs: Sample, target: float | None = None) -> None:
-        times = self.medians(ours=ours, theirs=theirs)
-        self.row(case, times["ours"], peer, times["theirs"], target)
+    def compare(
+        self, case: str, ours: Sample, peers: dict[str, Sample], targets: dict[str, float] | None = None
+    ) -> None:
+        times = self.medians(cudaup=ours, **peers)
+        for peer in peers:
+            self.row(case, times["cudaup"], peer, times[peer], (targets or {}).get(peer))
 
     def memory_row(self, case: str) -> None:
         peak, self.peak_megabytes = self.peak_megabytes, 0
+        verdict = "met" if peak <= 200 else "missed"
         print(
-            f"| {case}: peak memory | {peak:.0f} MB | limit | 200 MB | {peak / 200:.2f} | 1.00: {'met' if peak <= 200 else 'missed'} |"
+            f"| {case}: peak memory | {peak:.0f} MB | limit | 200 MB | {peak / 200:.2f} | 1.00: {verdict} |", flush=True
         )
