@@ -67,6 +67,8 @@ if(NOT MSVC)
   endforeach()
 endif()
 target_sources(cudaup_base PRIVATE embedded.cpp)
+# The linter reads the unity files before anything is generated.
+set_source_files_properties("${PROJECT_BINARY_DIR}/embedded.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(cudaup_base PUBLIC src)
 target_compile_definitions(cudaup_base PUBLIC CUDAUP_VERSION="${PROJECT_VERSION}"
   "$<$<BOOL:${WIN32}>:NOMINMAX;WIN32_LEAN_AND_MEAN;_CRT_SECURE_NO_WARNINGS;_WIN32_WINNT=0x0A00>")

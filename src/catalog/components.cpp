@@ -5,9 +5,10 @@
 namespace cudaup {
 
 Dependency Dependency::parse(std::string_view text) {
-  const auto at = text.find('@');
-  return {std::string(trim(text.substr(0, at))),
-          at == std::string_view::npos ? VersionRange{} : VersionRange::parse(text.substr(at + 1))};
+  const auto at = text.find_first_of("@=<>!");
+  return {std::string(trim(text.substr(0, at))), at == std::string_view::npos
+                                                     ? VersionRange{}
+                                                     : VersionRange::parse(text.substr(text[at] == '@' ? at + 1 : at))};
 }
 
 const ComponentInfo* ComponentFacts::component(std::string_view name) const {

@@ -4,7 +4,7 @@
 
 namespace cudaup {
 
-// "name" or "name@range" in the data.
+// "name" or "name@range"; also "name=version" and "name>=version", as conda and apt have it.
 struct Dependency {
   static Dependency parse(std::string_view text);
   std::string name;

@@ -90,7 +90,12 @@ Words words_from_flags(const Arguments& arguments) {
     }
   }
   if (!arguments.operands.empty()) {
-    words["cuda"] = arguments.operands.front();
+    const auto& spec = words["cuda"] = arguments.operands.front();
+    if (is_component_name(spec)) {
+      throw Error(
+          Fault::input, quote(spec) + " is a component, where the CUDA version belongs",
+          fmt::format("components go after -c, with commas: cudaup {} 12.9 -c compiler,{}", arguments.command, spec));
+    }
   }
   for (const auto& [name, value] : words) {
     if (trim(value).empty()) {

@@ -54,6 +54,39 @@ std::string help_for(const Command* command) {
                      command->example);
 }
 
+std::string hint_for_command(const std::string& typed) {
+  // What other package and version managers call them.
+  static const std::map<std::string, std::string> ours{{"uninstall", "remove"},
+                                                       {"rm", "remove"},
+                                                       {"delete", "remove"},
+                                                       {"add", "install -c"},
+                                                       {"update", "install --upgrade"},
+                                                       {"upgrade", "install --upgrade"},
+                                                       {"activate", "env"},
+                                                       {"deactivate", "env --deactivate"},
+                                                       {"default", "use"},
+                                                       {"switch", "use"},
+                                                       {"exec", "run"},
+                                                       {"clean", "gc"},
+                                                       {"prune", "gc"},
+                                                       {"search", "list --available"},
+                                                       {"version", "--version"}};
+  const auto likely = ours.contains(typed)
+                          ? ours.at(typed)
+                          : nearest(typed, map_to(commands(), [](const Command& one) { return one.name; }), 2);
+  return likely ? "did you mean `cudaup " + *likely + "`?" : "`cudaup --help` lists them";
+}
+
+std::string hint_for_option(const std::string& typed, const Command& command, const std::vector<Option>& options) {
+  if ((typed == "--cuda" || typed == "--version") && command.operands.name == "SPEC") {
+    return fmt::format("the version takes no option: cudaup {} {}", command.name, command.example);
+  }
+  const auto names = map_to(options, [](const Option& option) { return "--" + option.name; });
+  const auto* longer = find_first(names, [&](const std::string& name) { return name.ends_with(typed.substr(1)); });
+  const auto likely = longer != nullptr ? *longer : nearest(typed, names, typed.size() / 3);
+  return likely ? "did you mean " + *likely + "?" : fmt::format("see `cudaup {} --help`", command.name);
+}
+
 // Takes the command's name out of the words. Options that go everywhere may stand before it.
 const Command* take_command(Strings& words) {
   for (auto word = words.begin(); word != words.end(); ++word) {
@@ -62,9 +95,8 @@ const Command* take_command(Strings& words) {
     }
     const auto* command = find_first(commands(), [&](const Command& one) { return one.name == lower(*word); });
     if (command == nullptr) {
-      const auto likely = nearest(*word, map_to(commands(), [](const Command& one) { return one.name; }), 2);
       throw Error(Fault::input, "there is no command " + quote(without_credentials(*word)),
-                  likely ? "did you mean " + *likely + "?" : "`cudaup --help` lists them");
+                  hint_for_command(lower(*word)));
     }
     words.erase(word);
     return command;
@@ -72,20 +104,22 @@ const Command* take_command(Strings& words) {
   return nullptr;
 }
 
-void check_extras(const Strings& extras, const Command& command, const std::vector<Option>& options) {
-  const auto see_help = fmt::format("see `cudaup {} --help`", command.name);
+void check_extras(const Arguments& arguments, const Command& command, const std::vector<Option>& options) {
+  const auto& extras = arguments.operands;
+  const bool lacks_dashes = command.name == "run" && !arguments.after_dashes;
+  const auto use_dashes = "put -- before the command: cudaup run " + command.example;
   if (const auto* unknown =
           find_first(extras, [](const std::string& word) { return word.size() > 1 && word[0] == '-'; })) {
     const auto name = unknown->substr(0, unknown->find('='));
-    const auto likely = nearest(name, map_to(options, [](const Option& option) { return "--" + option.name; }), 3);
     throw Error(Fault::input, fmt::format("{} has no option {}", command.name, quote(name)),
-                command.name == "run" ? "put -- before the command: cudaup run " + command.example
-                : likely              ? "did you mean " + *likely + "?"
-                                      : see_help);
+                lacks_dashes ? use_dashes : hint_for_option(name, command, options));
   }
   if (std::ssize(extras) > command.operands.most) {
-    throw Error(Fault::input, "unexpected argument " + quote(without_credentials(extras.back())),
-                "a list takes commas, as in -c nvcc,cublas; " + see_help);
+    throw Error(
+        Fault::input, "unexpected argument " + quote(without_credentials(extras.back())),
+        lacks_dashes
+            ? use_dashes
+            : fmt::format("components go after -c, with commas: -c nvcc,cublas; see `cudaup {} --help`", command.name));
   }
   if (std::ssize(extras) < command.operands.least) {
     throw Error(Fault::input, fmt::format("{} needs {}", command.name, command.operands.name),
@@ -108,7 +142,8 @@ Strings take_options(Strings words, const std::vector<Option>& options, Argument
     std::reverse(words.begin(), words.end());
     parser.parse(words);
   } catch (const CLI::ParseError& error) {
-    throw Error(Fault::input, without_credentials(error.what()),
+    const std::string text = without_credentials(error.what());
+    throw Error(Fault::input, text.ends_with(" missing") ? text.substr(0, text.find(':')) + " needs a value" : text,
                 fmt::format("see `cudaup {} --help`", arguments.command));
   }
   for (const auto& option : options) {
@@ -147,7 +182,7 @@ std::variant<Arguments, std::string> parse_command_line(Strings words) {
   // Setting the parser up takes a tenth of a plain `env` or `run`.
   const bool has_options = any(words, [](const std::string& word) { return word.starts_with('-'); });
   arguments.operands = has_options ? take_options(std::move(words), options, arguments) : words;
-  check_extras(arguments.operands, *command, options);
+  check_extras(arguments, *command, options);
   if (arguments.after_dashes && command->name != "run" && command->name != "complete") {
     throw Error(Fault::input, command->name + " takes nothing after --", "to run a command, use `cudaup run`");
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "catalog/releases.hpp"
 #include "host/machine.hpp"
 #include "os/files.hpp"
 
@@ -21,6 +22,22 @@ Error conflict_error(const Session& session, const Asked& asked, Conflict confli
   const auto& command = session.arguments.command;
   const bool takes_request = contains(Strings{"resolve", "install", "use", "lock"}, command);
   return conflict.as_error(command == "action" ? "" : "cudaup " + (takes_request ? command : "install") + " ");
+}
+
+// The built-in releases stand in for a missing listing, so a wrong address would end at the oldest, which need no
+// manifest.
+void require_some_manifest(Session& session) {
+  const auto& manifests = session.loader().catalog().manifests;
+  const auto& listings = session.loader().catalog().listings;
+  const auto is_found = [](const auto& entry) { return entry.second != nullptr; };
+  const auto is_listed = [](const auto& entry) { return !entry.second.empty(); };
+  if (manifests.contains({toolkit_product, release_facts().newest().text()}) && !any(manifests, is_found) &&
+      !any(listings, is_listed)) {
+    const auto& origin = session.mirrors().origins.front();
+    throw Error(Fault::unsatisfiable, "there are no CUDA releases at " + origin.locate(""),
+                "a mirror is the address or folder that has cuda/redist under it; check --mirror and CUDAUP_MIRROR")
+        .because("it has no cuda/redist/redistrib_<release>.json");
+  }
 }
 
 // A request with no wishes must end in a toolkit: what this machine cannot have is given up, with a warning.
@@ -76,6 +93,7 @@ std::vector<Resolution> resolve_all(Session& session, const std::vector<const Re
     }
     // The release may have come out since the listing was cached.
     if (!lacks_release || !loader.distrust_listings()) {
+      require_some_manifest(session);
       return results;
     }
     is_final.assign(requests.size(), false);

@@ -132,6 +132,16 @@ void check_glibc(const Request& request, const Version& release, Verdict& verdic
   }
 }
 
+// A version that was given outright goes before one in a name.
+void check_spellings(const Request& request, const Version& release, Verdict& verdict) {
+  for (const auto& wish : request.components) {
+    if (!wish.cuda.holds(release)) {
+      (request.cuda.is_open() ? verdict.refusals : verdict.doubts)
+          .push_back(fmt::format("{} is named for CUDA {}", wish.typed, wish.cuda.text()));
+    }
+  }
+}
+
 const Platform* check_platform(const std::string& name, const Version& release, Verdict& verdict) {
   const auto* platform = platform_at(name, release);
   if (platform == nullptr) {
@@ -202,6 +212,7 @@ Verdict check_compiler(const Compiler& compiler, const Request& request, const V
 Verdict check_release(const Request& request, const Version& release) {
   Verdict verdict;
   check_architectures(request, release, verdict);
+  check_spellings(request, release, verdict);
   const auto* platform = check_platform(request.platform, release, verdict);
   const auto* runs_on = request.target.empty() ? platform : check_platform(request.target, release, verdict);
   if (platform == nullptr || runs_on == nullptr) {

@@ -79,6 +79,17 @@ const ComponentWish* look_up(const Names& names, const std::string& key) {
   return found == names.end() ? nullptr : &found->second;
 }
 
+// apt and NVIDIA's Windows installer end a name with its release: cuda-nvcc-12-9, nvcc_12.9, libcudnn9-cuda-12.
+VersionRange releases_in_name(const std::string& name) {
+  const auto parts = split(lower(name), "-_.");
+  const auto numbers =
+      std::find_if(parts.rbegin(), parts.rend(), [](const std::string& part) { return !parse_number(part); }).base();
+  const Strings release(numbers, parts.end());
+  const bool is_release =
+      numbers != parts.begin() && (release.size() == 2 || (release.size() == 1 && numbers[-1] == "cuda"));
+  return is_release && release[0].size() == 2 ? VersionRange::parse(join(release, ".")) : VersionRange{};
+}
+
 ComponentWish identify(const std::string& name, VersionRange& pin) {
   const auto key = essence(name);
   const bool is_stub = key == "driver" && lower(name).find("dev") != std::string::npos;
@@ -137,8 +148,17 @@ std::vector<ComponentWish> parse_components(std::string_view text) {
     }
     wish.typed = item;
     wish.pin = pin;
+    wish.cuda = releases_in_name(name);
     return wish;
   });
+}
+
+bool is_component_name(std::string_view word) {
+  if (word.find_first_of("0123456789") != std::string_view::npos) {
+    return false;
+  }
+  const auto key = essence(word);
+  return key != "cuda" && (toolkit_names().contains(key) || library_names().contains(key));
 }
 
 Error unknown_component(std::string_view typed) {

@@ -10,6 +10,7 @@ struct ComponentWish {
   std::string typed;
   std::string name;  // a group, or a component's name in the manifests
   VersionRange pin;
+  VersionRange cuda;  // the releases that its spelling is for, as in cuda-nvcc-12-9
   const Library* library = nullptr;
   bool with_libraries = true;  // false for a part that does without the library's own dependencies
 };
@@ -18,6 +19,7 @@ struct ComponentWish {
 // passes as typed: a release newer than this program may have it.
 std::vector<ComponentWish> parse_components(std::string_view text);
 
+bool is_component_name(std::string_view word);
 Error unknown_component(std::string_view typed);
 // What people call a component: "cublas" for libcublas.
 std::string short_name(std::string_view name);

@@ -68,7 +68,7 @@ std::optional<Plan> plan_release(const Request& request, const Version& release,
   const auto assumed_before = catalog.assumed;
   const auto [exists, manifest] = toolkit_manifest(release, catalog);
   if (!exists) {
-    verdict.refusals.push_back("there is no manifest for CUDA " + request.cuda.text());
+    verdict.refusals.push_back("a release that would fit has no manifest on the server or mirror");
     return std::nullopt;
   }
   if (manifest != nullptr && !catalog.is_closed()) {

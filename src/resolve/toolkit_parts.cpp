@@ -100,7 +100,7 @@ std::string ToolkitParts::why_absent(const std::string& name) const {
       info->found_in.empty()) {
     return fmt::format("{} needs CUDA {}", short_name(name), info->cuda.in_words());
   }
-  return fmt::format("no archive of {} is published for {}", short_name(name), platform_.name);
+  return fmt::format("no archive of {} is published for {}, or the mirror lacks it", short_name(name), platform_.name);
 }
 
 Component make_component(const std::string& name, const Manifest::Entry* entry, const ManifestId& manifest,

@@ -246,6 +246,12 @@ def test_a_newer_format_is_refused(box, file):
         (["twelve"], 2, "not a version"),
         (["12.8", "--prefx", "x"], 2, "did you mean --prefix"),
         (["12.8", "-c", "nvcc", "cublas"], 2, "commas"),
+        (["cudnn"], 2, "-c compiler,cudnn"),
+        (["--cuda", "12.8"], 2, "takes no option"),
+        (["--compiler", "gcc-12"], 2, "did you mean --host-compiler"),
+        (["12.8", "--arch"], 2, "--arch needs a value"),
+        (["--mirror", "../mirror/cuda/redist"], 3, "has cuda/redist under it"),
+        (["12.8.1", "--mirror", "."], 3, "has cuda/redist under it"),
         (["12.7"], 3, "no such release"),
         (["12.8.9"], 3, "cudaup install 12.8"),
         (["12.8", "--platform", "macos"], 3, "linux-sbsa"),
@@ -257,6 +263,26 @@ def test_bad_requests_get_their_code_a_cause_and_a_next_step(box, arguments, cod
     assert words in result.stderr and "hint: " in result.stderr
     assert json.loads(result.stdout)["error"]["code"] == code
     assert not box.server.asked("archive") and box.installed() == []
+
+
+@pytest.mark.parametrize(
+    "arguments, words", [("uninstall 12.8", "`cudaup remove`"), ("lsit", "`cudaup list`"), ("run 12.8 nvcc", "put --")]
+)
+def test_a_habit_from_another_tool_gets_our_command(bare, arguments, words):
+    assert words in bare.refuse(2, *arguments.split())
+
+
+def test_a_name_that_carries_a_release_chooses_it_unless_a_version_is_given(box):
+    box.install("13")
+    assert box.install("-c", "cuda-nvcc-12-8").name == "12.8.1"
+    assert "is named for CUDA 12.8" in box.json("resolve", "13", "-c", "nvcc_12.8")["warnings"][0]
+
+
+@pytest.mark.parametrize("pin", ["@9.9", "=9.9", "==9.9.0", "<9.10", ">=9,<9.10"])
+def test_a_pin_as_conda_and_apt_write_it(box, pin):
+    for label in ("9.9.0", "9.10.2"):
+        box.mirror.cudnn(label)
+    assert "9.9.0" in [one["version"] for one in box.json("resolve", "12.8", "-c", f"cudnn{pin}")["components"]]
 
 
 def test_a_component_that_only_the_manifest_knows_can_be_installed(box):

@@ -68,7 +68,11 @@ std::pair<std::string, std::string> active_toolkit(Session& session) {
     if (const auto in_shell = active_root(os::environment()); !in_shell.empty() && in_shell != root) {
       return {in_shell, "this shell's environment"};
     }
-    return {root, asked.why.empty() && asked.project ? os::display(asked.project->cuda_source) : asked.why};
+    if (!asked.why.empty() || !asked.project) {
+      return {root, asked.why};
+    }
+    return {root,
+            os::display(asked.lock_is_current() ? asked.project->folder / lock_file : asked.project->cuda_source)};
   } catch (const Error& error) {
     session.console.warn(error.summary());
     return {};
@@ -87,6 +91,7 @@ std::vector<Toolkit> listed_toolkits(Session& session) {
 }
 
 int list_installed(Session& session) {
+  const bool is_narrowed = !session.arguments.operands.empty();
   const auto toolkits = listed_toolkits(session);
   const auto [active, why] = session.prefix() ? std::pair<std::string, std::string>{} : active_toolkit(session);
   Json json = Json::array();
@@ -111,7 +116,11 @@ int list_installed(Session& session) {
     text += root == active ? table({{"active because of " + why}}, "     ") : "";
   }
   if (toolkits.empty()) {
-    session.console.info("no such toolkit is installed; start with `cudaup install`");
+    session.console.info(is_narrowed ? "no such toolkit is installed"
+                                     : "no toolkit is installed; start with `cudaup install`");
+  }
+  if (!is_narrowed && !active.empty() && !any(json, [](const Json& row) { return row.at("active") == true; })) {
+    session.console.info(fmt::format("the toolkit in {} is active because of {}", active, why));
   }
   session.report({{"toolkits", json}}, text);
   return 0;

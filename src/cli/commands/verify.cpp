@@ -44,6 +44,9 @@ int run_verify(Session& session) {
     text += fmt::format("{}: {}\n", toolkit.name, damage.empty() ? "intact" : repairs ? "repaired" : "damaged");
     text += table(map_to(damage, [](const Damage& one) { return Strings{one.problem, one.file.path}; }), "  ");
   }
+  if (results.empty()) {
+    session.console.info("no toolkit is installed, so there is nothing to check");
+  }
   Json json{{"toolkits", results}};
   const Error error(Fault::integrity,
                     fmt::format("{} {} as installed", damaged, damaged == 1 ? "file is not" : "files are not"),
