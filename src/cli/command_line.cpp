@@ -127,8 +127,25 @@ void check_extras(const Arguments& arguments, const Command& command, const std:
   }
 }
 
+// CLI11 would take the next option for the value, so that `--prefix --json` made a folder of that name.
+void check_values(const Strings& words, const std::vector<Option>& options) {
+  const auto option_at = [&](std::size_t i) {
+    return find_first(options, [&](const Option& one) {
+      return words[i] == "--" + one.name || words[i] == std::string{'-', one.letter};
+    });
+  };
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (const auto* option = option_at(i);
+        option != nullptr && !option->placeholder.empty() && (i + 1 == words.size() || option_at(i + 1) != nullptr)) {
+      throw Error(Fault::input, words[i] + " needs a value",
+                  fmt::format("{} {}: {}", words[i], option->placeholder, option->help));
+    }
+  }
+}
+
 // Gives the words that are left.
 Strings take_options(Strings words, const std::vector<Option>& options, Arguments& arguments) {
+  check_values(words, options);
   CLI::App parser;
   parser.set_help_flag();
   parser.allow_extras();
@@ -142,8 +159,7 @@ Strings take_options(Strings words, const std::vector<Option>& options, Argument
     std::reverse(words.begin(), words.end());
     parser.parse(words);
   } catch (const CLI::ParseError& error) {
-    const std::string text = without_credentials(error.what());
-    throw Error(Fault::input, text.ends_with(" missing") ? text.substr(0, text.find(':')) + " needs a value" : text,
+    throw Error(Fault::input, without_credentials(error.what()),
                 fmt::format("see `cudaup {} --help`", arguments.command));
   }
   for (const auto& option : options) {

@@ -83,7 +83,8 @@ std::optional<Plan> plan_addition(Session& session, const Asked& asked, const st
       wish.pin = VersionRange::parse(split(own->manifest.label, "-").front());
     }
   }
-  return resolve_one(session, request).plan;
+  auto plan = resolve_one(session, request).plan;
+  return plan && !plan->doubtful ? std::move(plan) : std::nullopt;
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ SCENES = {
     "add to a prefix": (["install 12.8 --prefix cuda"], "install 12.8 -c cublas --prefix cuda"),
     "remove": (["install 12.8"], "remove 12.8"),
     "gc": (["install 12.8", "remove 12.8"], "gc"),
+    "bundle": (["install 12.8 -c compiler,cublas"], "bundle 12.8 -c compiler -o b.tar.zst"),
     "restore": (["bundle 12.8 -o ../b.tar.zst", "remove 12.8"], "install --from ../b.tar.zst"),
     "mirror": (["mirror copy 12.8.0"], "mirror copy 12.8.1"),
 }

@@ -3,10 +3,33 @@
 #include "cli/plan_report.hpp"
 #include "cli/toolkits.hpp"
 #include "os/files.hpp"
+#include "os/lock.hpp"
 #include "store/bundle_writer.hpp"
 
 namespace cudaup {
 namespace {
+
+// A folder beside the output. Its name is fixed, so that the next run clears away what a killed one left.
+class Workspace {
+ public:
+  Workspace(const Path& output, Reporter& reporter)
+      : lock_(os::lock_file(output.parent_path() / ("." + output.filename().string() + records_folder) / "lock",
+                            os::File::Lock::exclusive, "writing " + os::display(output), reporter, Cancel::root())) {}
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace() {
+    try {
+      os::remove_locked_folder(std::move(lock_));
+    } catch (const std::exception&) {
+      // The next run tries again.
+    }
+  }
+
+  [[nodiscard]] Path new_path() const { return os::temporary_beside(lock_.path()); }
+
+ private:
+  os::File lock_;
+};
 
 // A release's tree may have gained more than was asked for; a bundle holds the request and nothing else.
 Match toolkit_to_pack(Session& session, const Path& scratch) {
@@ -32,11 +55,15 @@ int run_bundle(Session& session) {
     throw Error(Fault::input, "bundle needs the name of the file to write", "add -o cuda.tar.zst");
   }
   const auto output = user_path(*name);
-  const os::Discarded scratch(os::temporary_beside(output));
-  const auto match = toolkit_to_pack(session, scratch.path());
+  const Workspace work(output, session.console);
+  const auto match = toolkit_to_pack(session, work.new_path());
   os::catch_interrupts();
-  const auto digest =
-      in_context("cannot write " + os::display(output), [&] { return write_bundle(match.toolkit, output); });
+  const auto digest = in_context("cannot write " + os::display(output), [&] {
+    const auto draft = work.new_path();
+    auto written = write_bundle(match.toolkit, draft);
+    os::rename(draft, output);
+    return written;
+  });
   const auto size = fs::file_size(output);
   session.console.info(fmt::format("packed CUDA {} into {}: {}", match.toolkit.selection.release.text(),
                                    human_bytes(size), component_names(match.toolkit.selection)));
