@@ -1,8 +1,14 @@
 import os
+import signal
 import subprocess
 
 import pytest
 from rig.box import EMULATOR, ROOT, WINDOWS, Box, tool
+
+
+def pytest_configure():
+    # A shell starts a background job with Ctrl-C ignored, and cudaup would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_runtest_setup(item):
