@@ -119,7 +119,13 @@ class Arranger {
     for (const auto& link : layout.links) {
       if ((paths_.is_folder(link.to) || records_.contains(link.to)) &&
           (link.component.empty() || toolkit_.find(link.component) != nullptr)) {
-        add_if_free({{.path = link.path, .link = link.to}});
+        Addition addition{{.path = link.path, .link = link.to}};
+        // Without links that folder is an earlier install's copy, which must gain the new files too.
+        if (!os::has_posix_files() && paths_.is_folder(link.path)) {
+          additions_.push_back(std::move(addition));
+        } else {
+          add_if_free(std::move(addition));
+        }
       }
     }
     Strings programs;
