@@ -146,6 +146,8 @@ class Bench:
             for name, sample in samples.items():
                 with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
                     results[name].append(sample(Path(folder)))
+                    # Side by side, as a disk that discards freed blocks makes each deletion wait.
+                    self.shell("find . -type f -print0 | xargs -0r -P 16 -n 100 rm -f", Path(folder))
         return {name: statistics.median(values) for name, values in results.items()}
 
     def row(self, case: str, ours: float, peer: str, theirs: float, target: float | None = None) -> None:

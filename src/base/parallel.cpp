@@ -56,7 +56,7 @@ void parallel_for(std::size_t count, std::size_t threads, const Cancel& cancel,
 
 void parallel_runs(std::size_t count, std::size_t threads, const Cancel& cancel,
                    const std::function<void(std::size_t)>& work) {
-  const auto length = std::clamp<std::size_t>(count / (16 * threads), 1, 256);
+  const auto length = std::clamp<std::size_t>(count / (16 * threads), 16, 256);
   parallel_for((count + length - 1) / length, threads, cancel, [&](std::size_t run, const Cancel& stop) {
     for (auto i = run * length; i < std::min(count, (run + 1) * length); ++i) {
       stop.check();

@@ -1,5 +1,6 @@
 #include "store/collect.hpp"
 
+#include "base/parallel.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
 #include "store/store.hpp"
@@ -8,17 +9,33 @@
 namespace cudaup {
 namespace {
 
-// What deleting it gives back: a file with another name elsewhere frees nothing.
-std::uint64_t space_held(const Path& path) {
-  const auto status = os::status(path);
-  if (!status || status->type != os::Status::Type::folder) {
-    return status && status->names == 1 ? status->size : 0;
+void list_files(const Path& folder, Strings& paths) {
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.is_directory() && !entry.is_symlink()) {
+      list_files(entry.path(), paths);
+    } else {
+      paths.push_back(entry.path().string());
+    }
   }
-  std::uint64_t total = 0;
-  for (const auto& name : os::list_folder(path)) {
-    total += space_held(path / name);
+}
+
+// Gives the space that deleting it frees: none for a file with another name elsewhere.
+std::uint64_t discard(const Path& path, bool dry_run) {
+  Strings files;
+  const auto top = os::status(path);
+  top && top->type == os::Status::Type::folder ? list_files(path, files) : files.push_back(path.string());
+  std::atomic<std::uint64_t> freed = 0;
+  parallel_runs(files.size(), deleting_threads, Cancel::root(), [&](std::size_t i) {
+    const auto status = os::status(files[i]);
+    freed += status && status->names == 1 ? status->size : 0;
+    if (!dry_run) {
+      os::remove_file(files[i]);
+    }
+  });
+  if (!dry_run) {
+    os::remove_all(path);
   }
-  return total;
+  return freed;
 }
 
 void report_remains(const Path& root, Reporter& reporter) {
@@ -56,28 +73,21 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter) {
     }
   }
 
-  const auto discard = [&](const Path& path) {
-    Cancel::root().check();
-    garbage.bytes += space_held(path);
-    if (!dry_run) {
-      os::remove_all(path);
-    }
-  };
   for (const auto& folder : {store.work(), home.workspace("")}) {
     for (const auto& name : os::list_folder(folder)) {
       garbage.leftovers += name.ends_with(".lock") ? 0U : 1U;
-      discard(folder / name);
+      garbage.bytes += discard(folder / name, dry_run);
     }
   }
   for (const auto& name : os::list_folder(home.root())) {
     if (os::is_temporary(name)) {
-      discard(home.root() / name);
+      garbage.bytes += discard(home.root() / name, dry_run);
     }
   }
   for (const auto& name : os::list_folder(store.root())) {
     if (Store::is_entry(name) && !any(named, [&](const Archive& archive) { return Store::is_from(name, archive); })) {
       garbage.components.push_back(name.substr(name.find('-') + 1));
-      discard(store.root() / name);
+      garbage.bytes += discard(store.root() / name, dry_run);
     }
   }
   return garbage;

@@ -58,7 +58,7 @@ void delete_files(const Path& root, const FileList& files) {
     }
   }
   const Cancel never(nullptr);  // This also cleans up after Ctrl-C.
-  parallel_runs(files.size(), os::core_count(), never, [&](std::size_t i) {
+  parallel_runs(files.size(), deleting_threads, never, [&](std::size_t i) {
     if (real.contains(parent_of(files[i].path))) {
       os::remove_file(root / files[i].path);
     }

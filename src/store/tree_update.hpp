@@ -5,6 +5,9 @@
 
 namespace cudaup {
 
+// More than there are cores, as many disks make each deletion wait.
+constexpr std::size_t deleting_threads = 16;
+
 // The one way in which a tree changes: under its lock, and all or nothing.
 //
 // A new tree is built in the workspace and renamed into place. An existing one changes where it stands, so that
