@@ -50,7 +50,7 @@ def cold(bench: Bench) -> None:
     with nginx(MIRROR, bench.scratch) as url:
         for chosen in bench.sets(COMPILER, MEDIUM, COMPILER_13, LARGE, CUBLAS):
             peers = {"floor": floor(chosen.archives())}
-            if chosen is not CUBLAS:
+            if "libcublas" not in chosen.components:
                 peers["script"] = bench.once(usual_script(chosen.archives(), url))
             bench.compare(f"cold: {chosen.name}", bench.once(chosen.install(url)), peers, targets[chosen.name])
     bench.memory_row("cold")

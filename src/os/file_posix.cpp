@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
+
+#include "base/text.hpp"
 #include "os/errno_posix.hpp"
 #include "os/file.hpp"
 
@@ -143,7 +146,12 @@ void File::prefer_unbuffered(std::uint64_t final_size) const {
 }
 
 void File::begin_flush() const {
-  ::sync_file_range(fd(handle_), 0, 0, SYNC_FILE_RANGE_WRITE);
+  // A toolkit's headers reach the disk while its programs are being decoded. A flood of them is faster left to syncfs.
+  constexpr int most_small_files = 4096;
+  static std::atomic<int> small_files = 0;
+  if (size() >= 64 * kibibyte || ++small_files <= most_small_files) {
+    ::sync_file_range(fd(handle_), 0, 0, SYNC_FILE_RANGE_WRITE);
+  }
 }
 
 void File::discard(std::uint64_t offset, std::uint64_t size) const {

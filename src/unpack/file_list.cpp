@@ -82,7 +82,9 @@ FileList read_file_list(std::string_view text) {
 }
 
 void sort_by_path(FileList& files) {
-  std::sort(files.begin(), files.end(), [](const FileRecord& a, const FileRecord& b) { return a.path < b.path; });
+  // They come in sorted runs, which a merge sort is much the quicker at.
+  std::stable_sort(files.begin(), files.end(),
+                   [](const FileRecord& a, const FileRecord& b) { return a.path < b.path; });
 }
 
 std::optional<std::string> check_file(const Path& root, const FileRecord& file) {
