@@ -13,6 +13,7 @@ using Clock = std::chrono::steady_clock;
 
 // Of all transfers, since they share the link.
 std::atomic<std::uint64_t> bytes_received = 0;
+std::atomic<std::uint64_t> transfers_ended = 0;
 
 }  // namespace
 
@@ -90,7 +91,7 @@ class Transfer::Lane : public Receiver {
   bool is_open_ = false;
 };
 
-// Doubles the lanes for as long as that pays.
+// Goes from one lane to four and then eight, for as long as that pays.
 class Transfer::Throttle {
  public:
   explicit Throttle(Transfer& transfer) : transfer_(transfer) {}
@@ -99,7 +100,7 @@ class Transfer::Throttle {
   std::size_t lanes_to_add() {
     constexpr std::size_t most_lanes = 8;
     const std::lock_guard lock(transfer_.mutex_);
-    const Sample now{Clock::now(), transfer_.progress_.downloaded, bytes_received};
+    const Sample now = sample();
     if (!transfer_.has_ranges_ || transfer_.size_ == 0 || has_settled_) {
       transfer_.lanes_wanted_ = std::min(transfer_.lanes_wanted_, transfer_.has_ranges_ ? most_lanes : 1);
       last_ = now;
@@ -109,12 +110,15 @@ class Transfer::Throttle {
     if (seconds < (is_probing_ ? 0.8 : 0.4)) {
       return 0;
     }
-    const double own_rate = static_cast<double>(now.own - last_.own) / seconds;
-    const double link_rate = static_cast<double>(now.link - last_.link) / seconds;
-    last_ = now;
+    const auto since = std::exchange(last_, now);
+    const double own_rate = static_cast<double>(now.own - since.own) / seconds;
+    const double link_rate = static_cast<double>(now.link - since.link) / seconds;
     auto& wanted = transfer_.lanes_wanted_;
-    if (std::exchange(is_probing_, false) && link_rate < rate_that_pays_) {
-      wanted = std::max<std::size_t>(wanted / 2, 1);
+    // What this transfer takes from the others is no gain. But once one of those has ended, the link's rate says
+    // nothing.
+    const double gain = now.ended == before_.ended ? link_rate - before_.link_rate : own_rate - before_.own_rate;
+    if (std::exchange(is_probing_, false) && gain < 0.3 * before_.own_rate) {
+      wanted = before_.lanes;
       has_settled_ = true;
       return 0;
     }
@@ -124,13 +128,14 @@ class Transfer::Throttle {
         wanted != transfer_.lanes_) {
       return 0;
     }
-    // A piece of about a second: the round trip between pieces stays small, and so does the wait for a late one.
-    transfer_.piece_size_ =
-        std::clamp<std::uint64_t>(static_cast<std::uint64_t>(own_rate) / wanted, mebibyte, 32 * mebibyte);
-    rate_that_pays_ = link_rate + 0.3 * own_rate;
+    before_ = {wanted, own_rate, link_rate, since.ended};
     is_probing_ = true;
-    transfer_.lanes_ = wanted *= 2;
-    return wanted / 2;
+    transfer_.lanes_ = wanted = std::min(4 * wanted, most_lanes);
+    // A round of pieces is two seconds' worth: the round trips between them stay small, and so does the wait for a late
+    // one.
+    transfer_.piece_size_ =
+        std::clamp<std::uint64_t>(static_cast<std::uint64_t>(2 * own_rate) / wanted, mebibyte, 32 * mebibyte);
+    return wanted - before_.lanes;
   }
 
  private:
@@ -138,11 +143,22 @@ class Transfer::Throttle {
     Clock::time_point time;
     std::uint64_t own;
     std::uint64_t link;
+    std::uint64_t ended;
+  };
+  struct Before {
+    std::size_t lanes;
+    double own_rate;
+    double link_rate;
+    std::uint64_t ended;
   };
 
+  [[nodiscard]] Sample sample() const {
+    return {Clock::now(), transfer_.progress_.downloaded, bytes_received, transfers_ended};
+  }
+
   Transfer& transfer_;
-  Sample last_{Clock::now(), transfer_.progress_.downloaded, bytes_received};
-  double rate_that_pays_ = 0;
+  Sample last_ = sample();
+  Before before_{};  // the last probe
   bool is_probing_ = false;
   bool has_settled_ = false;
 };
@@ -194,6 +210,7 @@ void Transfer::run(const Cancel& cancel) {
       }
     }
   });
+  ++transfers_ended;
   group.finish();
   if (const auto actual = hasher.finish(); actual != archive_.sha256) {
     throw mismatch(fmt::format("its SHA-256 is {} instead of {}", actual.hex(), archive_.sha256.hex()));
