@@ -1,5 +1,7 @@
 #include "unpack/staged_files.hpp"
 
+#include <future>
+
 #include "base/digest.hpp"
 #include "base/safe_path.hpp"
 #include "os/files.hpp"
@@ -11,6 +13,35 @@ namespace {
 constexpr std::size_t write_size = 2 * mebibyte;
 // What a member costs on disk even when it is empty, so that a flood of them meets the limit too.
 constexpr std::uint64_t member_overhead = 1024;
+
+// An unbuffered write waits for the disk. For a file that may set the finishing time, another thread does the waiting.
+class WriteBehind {
+ public:
+  WriteBehind(const os::File& file, std::uint64_t size)
+      : file_(file), spare_(size >= 32 * mebibyte ? Buffer(write_size) : Buffer()) {}
+
+  // Takes a full buffer, and leaves one to fill.
+  void write(std::uint64_t offset, Buffer& buffer) {
+    if (!spare_) {
+      file_.write_at(offset, buffer.first(write_size));
+      return;
+    }
+    finish();
+    std::swap(buffer, spare_);
+    pending_ = std::async(std::launch::async, [this, offset] { file_.write_at(offset, spare_.first(write_size)); });
+  }
+
+  void finish() {
+    if (pending_.valid()) {
+      pending_.get();
+    }
+  }
+
+ private:
+  const os::File& file_;
+  Buffer spare_;
+  std::future<void> pending_;  // last, as its destructor waits for the write
+};
 
 }  // namespace
 
@@ -78,6 +109,7 @@ std::uint64_t StagedFiles::write(const Member& member, const Path& path, MemberR
     file.prefer_unbuffered(member.size);
     buffer = buffer ? std::move(buffer) : Buffer(write_size);
   }
+  WriteBehind behind(file, member.size);
   Checksummer sum;
   std::uint64_t written = 0;
   std::size_t held = 0;
@@ -91,11 +123,12 @@ std::uint64_t StagedFiles::write(const Member& member, const Path& path, MemberR
       const auto count = piece.copy(buffer.data() + held, write_size - held);
       piece.remove_prefix(count);
       if ((held += count) == write_size) {
-        file.write_at(written, buffer.first(held));
+        behind.write(written, buffer);
         written += std::exchange(held, 0);
       }
     }
   }
+  behind.finish();
   if (written + held != member.size) {
     throw refused_content(quote(member.path) + " is not of the size that the archive gives");
   }

@@ -345,6 +345,12 @@ def test_large_files_arrive_whole_from_each_kind_of_xz(box, flags):
     assert {name: (root / name).read_bytes() for name in files} == files
 
 
+def test_a_file_that_is_written_behind_its_decoder_arrives_whole(box):
+    data = b"".join(b"%099d\n" % number * 1000 for number in range(350))
+    box.mirror.add("12.8.1", "cuda_nvrtc", {"data/huge.bin": data})
+    assert (box.install("12.8", "-c", "nvrtc") / "data/huge.bin").read_bytes() == data
+
+
 def test_a_log_gets_a_few_plain_lines(box):
     result = box.run("install", "12.8")
     assert result.stdout == "" and "\x1b" not in result.stderr and len(result.stderr.splitlines()) <= 4
