@@ -78,8 +78,10 @@ def make_zips(bench: Bench, mirror: Path) -> None:
                 place = f"bin/{file.name}.dll" if ".so." in file.name else file.relative_to(stored / "files")
                 if file.is_file():
                     archive.write(file, f"{name}/{place}")
-        data = path.read_bytes()
-        entry = {"relative_path": path.name, "sha256": hashlib.sha256(data).hexdigest(), "size": str(len(data))}
+        # Not read whole: this process's peak memory would count as that of every child started later.
+        with path.open("rb") as packed:
+            digest = hashlib.file_digest(packed, "sha256").hexdigest()
+        entry = {"relative_path": path.name, "sha256": digest, "size": str(path.stat().st_size)}
         return name, {"version": "1", "windows-x86_64": entry}
 
     (mirror / "cuda/redist").mkdir(parents=True, exist_ok=True)
