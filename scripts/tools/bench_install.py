@@ -1,6 +1,5 @@
 """Cold installs."""
 
-import hashlib
 import json
 import os
 import resource
@@ -9,6 +8,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from .manifest import archive_entry
 from .servers import nginx, slow_link
 from .timing import COMPILER, COMPILER_13, LARGE, MEDIUM, MIRROR, NVCC, Archive, Bench, Sample, Set
 from .timing import archives_in, from_common
@@ -78,11 +78,7 @@ def make_zips(bench: Bench, mirror: Path) -> None:
                 place = f"bin/{file.name}.dll" if ".so." in file.name else file.relative_to(stored / "files")
                 if file.is_file():
                     archive.write(file, f"{name}/{place}")
-        # Not read whole: this process's peak memory would count as that of every child started later.
-        with path.open("rb") as packed:
-            digest = hashlib.file_digest(packed, "sha256").hexdigest()
-        entry = {"relative_path": path.name, "sha256": digest, "size": str(path.stat().st_size)}
-        return name, {"version": "1", "windows-x86_64": entry}
+        return name, {"version": "1", "windows-x86_64": archive_entry(path.parent, path.name)}
 
     (mirror / "cuda/redist").mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor() as pool:

@@ -1,6 +1,5 @@
 """Inputs that nothing was tuned to, and the commands that look after a toolkit."""
 
-import hashlib
 import io
 import json
 import lzma
@@ -8,8 +7,10 @@ import tarfile
 from pathlib import Path
 
 from .bench_install import CUBLAS, floor, usual_script
+from .manifest import archive_entry
 from .servers import nginx, slow_link
 from .timing import COMPILER, COMPILER_13, LARGE, MEDIUM, MIRROR, NVCC, ROOT, Archive, Bench, Sample, Set
+from .timing import archives_in
 
 OLDER = Set("12.4.1 compiler", "12.4.1", NVCC)
 NEWER = Set("12.9.1 compiler", "12.9.1", NVCC)
@@ -94,11 +95,9 @@ def publish(mirror: Path, release: str, count: int) -> Archive:
             member = tarfile.TarInfo(f"top/include/{number // 100}/{number}.h")
             member.size = len(text)
             tar.addfile(member, io.BytesIO(text))
-    archive = Archive(f"cuda/redist/{path.name}", hashlib.sha256(path.read_bytes()).hexdigest(), path.stat().st_size)
-    entry = {"relative_path": path.name, "sha256": archive.sha256, "size": str(archive.size)}
-    manifest = {"cuda_nvrtc": {"version": release, "linux-x86_64": entry}}
+    manifest = {"cuda_nvrtc": {"version": release, "linux-x86_64": archive_entry(path.parent, path.name)}}
     path.with_name(f"redistrib_{release}.json").write_text(json.dumps(manifest))
-    return archive
+    return archives_in(manifest, ["cuda_nvrtc"])[0]
 
 
 def many_files(bench: Bench, mirror: Path) -> None:
