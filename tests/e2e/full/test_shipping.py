@@ -54,11 +54,11 @@ def test_one_line_in_a_bare_image_leaves_nothing_but_the_toolkit(real, buildah):
     out = buildah(
         base_image("bare", RUNTIME)
         + f"""buildah build --network host --pull-never --build-arg CUDAUP_MIRROR={real.server.url} -t image .
-        cd $(buildah mount $(buildah from image)); echo files; find . -type f -size +0"""
+        cd $(buildah mount $(buildah from image)); echo added
+        find . -type f -size +0 ! -exec cmp -s {{}} {real.cwd}/bare/{{}} ';' -print"""
     ).stdout
     assert "release 13.0" in out and "\n/usr/local/cuda/targets/x86_64-linux/lib:" in out and "|cuda>=13.0" in out
-    outside = [path for path in out.rpartition("files\n")[2].splitlines() if not path.startswith("./usr/local/cuda/")]
-    added = {path for path in outside if not (real.cwd / "bare" / path).exists()}
+    added = {path for path in out.partition("added\n")[2].split() if not path.startswith("./usr/local/cuda/")}
     assert added - {"./etc/resolv.conf", "./etc/hosts", "./etc/hostname"} == {"./usr/bin/cudaup"}
 
 
