@@ -11,7 +11,7 @@ endif()
 
 # Most of the compile time goes into the same few headers.
 option(CMAKE_UNITY_BUILD "Compile the files of a folder together" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(BUILD_TESTING "Build the unit tests" ON)
 option(CUDAUP_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 option(CUDAUP_WERROR "Treat warnings as errors" OFF)
@@ -38,7 +38,7 @@ if(CUDAUP_SANITIZE)
 endif()
 
 file(GLOB embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
-  manifests/*.json platforms/*.json src/activate/hooks/* src/cli/*.cu action/nvcc-matcher.json)
+  manifests/*.json platforms/*.json src/activate/hooks/* src/app/*.cu action/nvcc-matcher.json)
 list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
 add_custom_command(OUTPUT embedded.cpp
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded}" "-DROOTS=${roots_file}"
@@ -48,7 +48,7 @@ add_custom_command(OUTPUT embedded.cpp
 
 # One library per folder of src/, each linked only to the one before it.
 set(below cudaup_dependencies)
-foreach(layer base os catalog resolve project fetch unpack store host activate cli)
+foreach(layer base os catalog resolve project fetch unpack store toolkit mirror bundle host activate app ci cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(WIN32)
@@ -62,10 +62,12 @@ foreach(layer base os catalog resolve project fetch unpack store host activate c
 endforeach()
 if(NOT MSVC)
   # Nothing in these is hot, and they are half of the build time.
-  foreach(layer host activate cli)
+  foreach(layer host activate app ci cli)
     target_compile_options(cudaup_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
 endif()
+# CLI11 alone takes as long to compile as the commands do.
+set_source_files_properties(src/cli/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(cudaup_base PRIVATE embedded.cpp)
 # The linter reads the unity files before anything is generated.
 set_source_files_properties("${PROJECT_BINARY_DIR}/embedded.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

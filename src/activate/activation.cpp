@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "catalog/releases.hpp"
+#include "catalog/system.hpp"
 #include "os/files.hpp"
 
 namespace cudaup {
@@ -72,7 +73,8 @@ class Builder {
   [[nodiscard]] bool is_windows() const { return toolkit_.platform().is_windows(); }
 
   void add_roots() {
-    for (const char* name : root_variables) {
+    // All are set, so that none is left pointing at another toolkit.
+    for (const auto& name : system_facts().root_variables) {
       set_to(name, result_.root);
     }
     set_to(is_windows() ? versioned_path_variable(result_.release) : "CUDA_LIBRARY_PATH", result_.root);
@@ -113,7 +115,7 @@ class Builder {
     if (options_.compiler) {
       const auto path = os::display(options_.compiler->path);
       set_to("CUDAHOSTCXX", path);
-      if (release_facts().has("nvcc_ccbin", result_.release)) {
+      if (release_facts().features.nvcc_ccbin.holds(result_.release)) {
         set_to("NVCC_CCBIN", path);
       } else {
         flags.push_back(path.find(' ') == std::string::npos ? "-ccbin=" + path : "-ccbin=\"" + path + "\"");

@@ -4,7 +4,7 @@
 
 #include "host/compilers.hpp"
 #include "resolve/search.hpp"
-#include "store/toolkit.hpp"
+#include "toolkit/toolkit.hpp"
 
 namespace cudaup {
 
@@ -23,15 +23,11 @@ struct Activation {
   Version release;
   const Platform* platform;
   const Platform* target;  // null unless cross-compiling
-  std::vector<Target> code;
+  std::vector<GpuCode> code;
   Strings include_dirs;
   std::string library_dir;
   std::vector<Change> changes;
 };
-
-// Every name by which some consumer finds a toolkit. All are set, so that none is left pointing at another.
-inline constexpr std::array<const char*, 5> root_variables{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT",
-                                                           "CUDA_TOOLKIT_ROOT_DIR"};
 
 struct ActivationOptions {
   std::optional<HostCompiler> compiler;

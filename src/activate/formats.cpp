@@ -145,7 +145,7 @@ std::string bazelrc(const Activation& activation, const os::Environment& result)
   option("common", "repo_env", "LOCAL_CUDNN_PATH", activation.value("CUDNN_HOME"));
   option("common", "repo_env", "LOCAL_NCCL_PATH", activation.value("NCCL_HOME"));
   option("common", "repo_env", "LOCAL_NVSHMEM_PATH", activation.value("NVSHMEM_HOME"));
-  const auto capability = [](const Target& target) {
+  const auto capability = [](const GpuCode& target) {
     return (target.ptx ? "compute_" : "sm_") + target.architecture->name;
   };
   option("common", "repo_env", "HERMETIC_CUDA_COMPUTE_CAPABILITIES", join(map_to(activation.code, capability), ","));

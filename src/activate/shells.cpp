@@ -55,10 +55,10 @@ std::string shell_literal(const std::string& shell, const std::string& text) {
     return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
   }
   if (shell != "powershell") {
-    return "'" + replace_all(text, "'", "'\\''") + "'";
+    return shell_quoted(text);
   }
   // PowerShell reads a program's output in the console's code page, and takes curly quotes for plain ones.
-  if (any(text, [](char c) { return static_cast<unsigned char>(c) >= 0x7f || c < ' '; })) {
+  if (std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) >= 0x7f || c < ' '; })) {
     const auto bytes = map_to(text, [](char c) { return std::to_string(static_cast<unsigned char>(c)); });
     return "([Text.Encoding]::UTF8.GetString([byte[]](" + join(bytes, ",") + ")))";
   }
@@ -70,7 +70,7 @@ std::string shell_script(const std::string& shell, const Assignments& assignment
   for (const auto& [name, value] : assignments) {
     script += assignment(shell, name, value);
   }
-  if (shell == "cmd" && any(script, [](char c) { return static_cast<unsigned char>(c) > 0x7f; })) {
+  if (shell == "cmd" && std::ranges::any_of(script, [](char c) { return static_cast<unsigned char>(c) > 0x7f; })) {
     // cmd reads a batch file in the console's code page, so that is UTF-8 for these lines.
     return "@for /f \"tokens=2 delims=:.\" %%p in ('chcp') do @set CUDAUP_CODE_PAGE=%%p\r\n@chcp 65001 >nul\r\n" +
            script + "@chcp %CUDAUP_CODE_PAGE% >nul\r\n@set CUDAUP_CODE_PAGE=\r\n";

@@ -84,8 +84,9 @@ void undo(const std::string& name, const Json& note, os::Environment& environmen
 
 // Names from the note end up in shell code, and the note may have come from anywhere.
 bool is_variable_name(const std::string& name) {
-  return !name.empty() &&
-         !any(name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_'; });
+  return !name.empty() && std::ranges::none_of(name, [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_';
+  });
 }
 
 }  // namespace

@@ -37,6 +37,12 @@ Error Error::because(std::string cause) const {
   return result;
 }
 
+Error Error::with(Detail kind) const {
+  Error result = *this;
+  result.detail = kind;
+  return result;
+}
+
 Error Error::within(std::string action) const {
   Error result = *this;
   if (fault != Fault::interrupted) {

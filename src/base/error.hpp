@@ -18,6 +18,9 @@ enum class Fault : std::uint8_t {
   interrupted = 130,
 };
 
+// The few failures that a caller treats in a way of their own.
+enum class Detail : std::uint8_t { none, newer_format, not_installed };
+
 // The one exception type: the action that failed, its causes from the outside in, and the next step.
 struct Error : std::exception {
   Error(Fault kind, std::string action, std::string next_step = {});
@@ -28,6 +31,7 @@ struct Error : std::exception {
   static Error current();
 
   [[nodiscard]] Error because(std::string cause) const;
+  [[nodiscard]] Error with(Detail kind) const;
   // Makes this error the cause of a larger action.
   [[nodiscard]] Error within(std::string action) const;
   [[nodiscard]] bool is_disk_full() const;
@@ -36,6 +40,7 @@ struct Error : std::exception {
   [[nodiscard]] const char* what() const noexcept override { return message.c_str(); }
 
   Fault fault;
+  Detail detail = Detail::none;
   std::string message;
   std::vector<std::string> causes;
   std::string hint;

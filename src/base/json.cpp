@@ -58,7 +58,8 @@ const Json& member(const Json& object, std::string_view key) {
 void check_format(const Json& document) {
   if (const int format = document.at("format").get<int>(); format > stored_format) {
     throw Error(Fault::other, fmt::format("it has format {}, and this cudaup reads up to {}", format, stored_format),
-                upgrade_hint);
+                "a newer cudaup wrote it; upgrade cudaup")
+        .with(Detail::newer_format);
   }
 }
 

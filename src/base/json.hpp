@@ -33,8 +33,8 @@ auto read_json(std::string_view text, const std::string& name, Fault fault, cons
 
 // The version of the store's, receipts', locks' and bundles' formats.
 constexpr int stored_format = 1;
-constexpr const char* upgrade_hint = "a newer cudaup wrote it; upgrade cudaup";
-// Refuses a document that a later cudaup wrote, with that hint.
+
+// Refuses a document that a later cudaup wrote, as Detail::newer_format.
 void check_format(const Json& document);
 
 }  // namespace cudaup

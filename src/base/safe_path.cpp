@@ -92,7 +92,7 @@ std::string safe_name(std::string_view name) {
   const auto is_foreign = [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_' && c != '.' && c != '+' && c != '-';
   };
-  if (name.empty() || name.size() > longest_name || any(name, is_foreign)) {
+  if (name.empty() || name.size() > longest_name || std::ranges::any_of(name, is_foreign)) {
     throw unsafe(name, "is not a plain name");
   }
   check_part(name, name);

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <numeric>
 
+#include "base/url.hpp"
+
 namespace cudaup {
 namespace {
 
@@ -159,7 +161,24 @@ std::string printable(std::string_view text) {
 
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 200;
-  return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
+  const auto safe = without_credentials(std::string(text));
+  return "'" + printable(std::string_view(safe).substr(0, longest)) + (safe.size() > longest ? "...'" : "'");
+}
+
+std::string shell_quoted(std::string_view text) {
+  return "'" + replace_all(std::string(text), "'", "'\\''") + "'";
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(std::string_view("_.,+@/:=-"), c);
+  };
+  return !text.empty() && std::ranges::all_of(text, is_plain) ? std::string(text) : shell_quoted(text);
+}
+
+std::string value_of(const std::map<std::string, std::string>& values, const std::string& key) {
+  const auto found = values.find(key);
+  return found == values.end() ? "" : found->second;
 }
 
 }  // namespace cudaup

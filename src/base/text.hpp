@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,8 +37,20 @@ std::optional<std::string> nearest(std::string_view word, const Strings& candida
 std::string human_bytes(std::uint64_t bytes);
 // With control characters spelled out, so that foreign text cannot drive a terminal or start a log line.
 std::string printable(std::string_view text);
-// Quoted, printable and cut short, for messages.
+// For messages: quoted, printable, cut short, and without the credentials of any address in it.
 std::string quote(std::string_view text);
+
+// As one word for a POSIX shell: always in quotes, or only where it needs them.
+std::string shell_quoted(std::string_view text);
+std::string shell_word(std::string_view text);
+
+// Empty where the key is absent.
+std::string value_of(const std::map<std::string, std::string>& values, const std::string& key);
+
+template <class Value>
+void append(std::vector<Value>& values, const std::type_identity_t<std::vector<Value>>& more) {
+  values.insert(values.end(), more.begin(), more.end());
+}
 
 template <class Range, class Value>
 bool contains(const Range& range, const Value& value) {
@@ -56,11 +69,6 @@ template <class Range, class Test>
 auto find_first(Range& range, const Test& test) -> decltype(&*std::begin(range)) {
   const auto found = std::find_if(std::begin(range), std::end(range), test);
   return found == std::end(range) ? nullptr : &*found;
-}
-
-template <class Range, class Test>
-bool any(const Range& range, const Test& test) {
-  return std::any_of(std::begin(range), std::end(range), test);
 }
 
 template <class Range, class Convert>

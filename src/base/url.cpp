@@ -26,7 +26,7 @@ Url Url::parse(std::string_view text) {
   const auto status = curl_url_set(handle.get(), CURLUPART_URL, std::string(trim(text)).c_str(), 0);
   const auto scheme = part_of(handle.get(), CURLUPART_SCHEME);
   if (status != CURLUE_OK || (scheme != "http" && scheme != "https")) {
-    throw Error(Fault::input, quote(without_credentials(std::string(text))) + " is not an HTTP or HTTPS address",
+    throw Error(Fault::input, quote(text) + " is not an HTTP or HTTPS address",
                 "give an https:// address, with any special characters of a password percent-encoded, or a folder");
   }
   Url url;

@@ -109,6 +109,18 @@ VersionRange VersionRange::parse(std::string_view text) {
   return range;
 }
 
+VersionRange VersionRange::of(const Version& version) {
+  VersionRange range;
+  range.bounds_.push_back({"", version});
+  return range;
+}
+
+VersionRange VersionRange::within(const VersionRange& other) const {
+  VersionRange range = *this;
+  append(range.bounds_, other.bounds_);
+  return range;
+}
+
 bool VersionRange::holds(const Version& version) const {
   return std::all_of(bounds_.begin(), bounds_.end(), [&](const Bound& bound) {
     const auto order = version.compare_to_prefix(bound.version);

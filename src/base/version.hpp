@@ -44,6 +44,10 @@ class VersionRange {
  public:
   VersionRange() = default;
   static VersionRange parse(std::string_view text);
+  // All that `version` is a prefix of.
+  static VersionRange of(const Version& version);
+  // What this and the other both hold.
+  [[nodiscard]] VersionRange within(const VersionRange& other) const;
 
   [[nodiscard]] bool holds(const Version& version) const;
   [[nodiscard]] bool is_open() const { return bounds_.empty(); }

@@ -44,7 +44,15 @@ class Parser {
     advance();
     auto root = node(0);
     advance();  // Reports what follows the value without belonging to it.
-    advance();
+    while (advance() == YAML_DOCUMENT_START_EVENT) {
+      advance();
+      if (const auto further = node(0); !further->is_null()) {
+        Error error = at_line(further->line, "a second YAML document starts here");
+        error.hint = "take out the `---` line, or keep one document in the file";
+        throw Error(error);
+      }
+      advance();
+    }
     return root;
   }
 

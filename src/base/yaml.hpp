@@ -18,7 +18,7 @@ struct Yaml {
     Node value;
   };
 
-  // The first document; a null scalar where the text has none. Failures are Fault::input and name the line.
+  // The one document; a null scalar where the text has none. Failures are Fault::input and name the line.
   static Node parse(std::string_view text);
 
   [[nodiscard]] Node find(std::string_view key) const;

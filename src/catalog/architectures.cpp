@@ -8,24 +8,40 @@ const Architecture* ArchitectureFacts::find(int number, char suffix) const {
   return find_first(targets, [&](const Architecture& t) { return t.number == number && t.suffix == suffix; });
 }
 
+static void from_json(const Json& json, Architecture& row) {
+  data::Row(json)
+      .required("sm", row.name)
+      .required("cuda", row.cuda)
+      .required("generation", row.generation)
+      .optional("tegra", row.tegra)
+      .optional("twin", row.twin)
+      .optional("last_driver", row.last_driver)
+      .optional("family", row.family)
+      .finish();
+  row.number = std::stoi(row.name);
+  row.suffix = row.name.back() > '9' ? row.name.back() : '\0';
+}
+
+static void from_json(const Json& json, ArchitectureFacts::Gpu& row) {
+  data::Row(json)
+      .required("sm", row.number)
+      .required("names", row.names)
+      .optional("unconfirmed", row.unconfirmed)
+      .finish();
+}
+
+void from_json(const Json& json, ArchitectureFacts& facts) {
+  data::Row(json)
+      .required("targets", facts.targets)
+      .required("gpus", facts.gpus)
+      .required("ambiguous_gpus", facts.ambiguous_gpus)
+      .required("generations", facts.generations)
+      .required("unknown_to_pytorch", facts.unknown_to_pytorch)
+      .finish();
+}
+
 const ArchitectureFacts& architecture_facts() {
-  static const ArchitectureFacts facts = [] {
-    const Json json = data::load("manifests/architectures.json");
-    ArchitectureFacts result;
-    for (const auto& row : json.at("targets")) {
-      const auto name = data::text(row, "sm");
-      result.targets.push_back({name, std::stoi(name), name.back() > '9' ? name.back() : '\0', data::range(row, "cuda"),
-                                data::text(row, "generation"), data::flag(row, "tegra"), row.value("twin", 0),
-                                row.value("last_driver", 0U), row.value("family", std::vector<int>{})});
-    }
-    for (const auto& row : json.at("gpus")) {
-      result.gpus.push_back({row.at("sm").get<int>(), data::strings(row, "names"), data::flag(row, "unconfirmed")});
-    }
-    json.at("ambiguous_gpus").get_to(result.ambiguous_gpus);
-    json.at("generations").get_to(result.generations);
-    json.at("unknown_to_pytorch").get_to(result.unknown_to_pytorch);
-    return result;
-  }();
+  static const auto facts = data::load<ArchitectureFacts>("manifests/architectures.json");
   return facts;
 }
 

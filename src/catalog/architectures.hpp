@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 
 #include "base/text.hpp"
 #include "base/version.hpp"
@@ -10,21 +11,21 @@ namespace cudaup {
 // One of nvcc's sm_ targets.
 struct Architecture {
   std::string name;  // "90a"
-  int number;        // 90
-  char suffix;       // 'a', 'f' or 0
+  int number = 0;    // 90
+  char suffix = 0;   // 'a', 'f' or 0
   VersionRange cuda;
   std::string generation;
-  bool tegra;
-  int twin;                   // the same GPU's number in other releases, or 0
-  std::uint32_t last_driver;  // the last branch that supports it, or 0
-  std::vector<int> family;    // where an `f` target runs, if on more than its own number
+  bool tegra = false;
+  int twin = 0;                   // the same GPU's number in other releases, or 0
+  std::uint32_t last_driver = 0;  // the last branch that supports it, or 0
+  std::vector<int> family;        // where an `f` target runs, if on more than its own number
 };
 
 struct ArchitectureFacts {
   struct Gpu {
-    int number;
+    int number = 0;
     Strings names;  // globs of lower-case names without spaces; the first row that matches counts
-    bool unconfirmed;
+    bool unconfirmed = false;
   };
   std::vector<Architecture> targets;  // in ascending order
   std::vector<Gpu> gpus;
@@ -35,6 +36,7 @@ struct ArchitectureFacts {
   [[nodiscard]] const Architecture* find(int number, char suffix = 0) const;
 };
 
+void from_json(const nlohmann::json& json, ArchitectureFacts& facts);
 const ArchitectureFacts& architecture_facts();
 
 }  // namespace cudaup

@@ -3,14 +3,54 @@
 #include "catalog/data.hpp"
 
 namespace cudaup {
-namespace {
-
-template <class Value>
-std::map<std::string, Value> by_family(const Json& row, Value (*read)(const Json&, std::string_view)) {
-  return {{"gcc", read(row, "gcc")}, {"clang", read(row, "clang")}, {"msvc", read(row, "msvc")}};
+static void from_json(const Json& json, CompilerFacts::Hosts& row) {
+  data::Row(json)
+      .required("since", row.since)
+      .optional("gcc", row.supported["gcc"])
+      .optional("clang", row.supported["clang"])
+      .optional("msvc", row.supported["msvc"])
+      .required("std", row.newest_standard)
+      .optional("unconfirmed", row.unconfirmed)
+      .finish();
 }
 
-}  // namespace
+static void from_json(const Json& json, CompilerFacts::Standard& row) {
+  data::Row(json)
+      .required("std", row.year)
+      .optional("gcc", row.oldest["gcc"])
+      .optional("clang", row.oldest["clang"])
+      .optional("msvc", row.oldest["msvc"])
+      .optional("unconfirmed", row.unconfirmed)
+      .finish();
+}
+
+static void from_json(const Json& json, CompilerFacts::BadPair& row) {
+  data::Row(json)
+      .required("cuda", row.cuda)
+      .optional("compiler", row.family)
+      .optional("versions", row.versions)
+      .optional("glibc", row.glibc)
+      .optional("processor", row.processor)
+      .required("symptom", row.symptom)
+      .optional("unconfirmed", row.unconfirmed)
+      .optional("only_some_code", row.only_some_code)
+      .finish();
+}
+
+static void from_json(const Json& json, CompilerFacts::HeaderRepair& row) {
+  data::Row(json).required("cuda", row.cuda).required("glibc", row.glibc).required("functions", row.functions).finish();
+}
+
+void from_json(const Json& json, CompilerFacts& facts) {
+  data::Row(json)
+      .required("families", facts.families)
+      .required("hosts", facts.hosts)
+      .required("standards", facts.standards)
+      .required("bad_pairs", facts.bad_pairs)
+      .required("visual_studio", facts.visual_studio)
+      .required("header_repairs", facts.header_repairs)
+      .finish();
+}
 
 const CompilerFacts::Hosts& CompilerFacts::hosts_at(const Version& release) const {
   return data::row_at(hosts, release);
@@ -21,29 +61,7 @@ const CompilerFacts::Standard* CompilerFacts::standard(int year) const {
 }
 
 const CompilerFacts& compiler_facts() {
-  static const CompilerFacts facts = [] {
-    const Json json = data::load("manifests/compilers.json");
-    CompilerFacts result;
-    for (const auto& row : json.at("hosts")) {
-      result.hosts.push_back({data::version(row, "since"), by_family(row, data::range), row.at("std").get<int>(),
-                              data::strings(row, "unconfirmed")});
-    }
-    for (const auto& row : json.at("standards")) {
-      result.standards.push_back(
-          {row.at("std").get<int>(), by_family(row, data::version), data::strings(row, "unconfirmed")});
-    }
-    for (const auto& row : json.at("bad_pairs")) {
-      result.bad_pairs.push_back({data::range(row, "cuda"), data::text(row, "compiler"), data::range(row, "versions"),
-                                  data::range(row, "glibc"), data::text(row, "processor"), data::text(row, "symptom"),
-                                  data::flag(row, "unconfirmed"), data::flag(row, "only_some_code")});
-    }
-    json.at("visual_studio").get_to(result.visual_studio);
-    for (const auto& row : json.at("header_repairs")) {
-      result.header_repairs.push_back(
-          {data::range(row, "cuda"), data::version(row, "glibc"), data::strings(row, "functions")});
-    }
-    return result;
-  }();
+  static const auto facts = data::load<CompilerFacts>("manifests/compilers.json");
   return facts;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 
 #include "base/text.hpp"
 #include "base/version.hpp"
@@ -12,11 +13,11 @@ struct CompilerFacts {
   struct Hosts {
     Version since;
     std::map<std::string, VersionRange> supported;
-    int newest_standard;
+    int newest_standard = 0;
     Strings unconfirmed;  // families
   };
   struct Standard {
-    int year;
+    int year = 0;
     std::map<std::string, Version> oldest;
     Strings unconfirmed;
   };
@@ -28,8 +29,8 @@ struct CompilerFacts {
     VersionRange glibc;
     std::string processor;
     std::string symptom;
-    bool unconfirmed;
-    bool only_some_code;
+    bool unconfirmed = false;
+    bool only_some_code = false;
   };
   // Functions that glibc declares from this version on, with an exception specification that CUDA's headers lack.
   struct HeaderRepair {
@@ -37,6 +38,7 @@ struct CompilerFacts {
     Version glibc;
     Strings functions;
   };
+  std::map<std::string, std::string> families;  // by every name that people use
   std::vector<Hosts> hosts;
   std::vector<Standard> standards;
   std::vector<BadPair> bad_pairs;
@@ -47,6 +49,7 @@ struct CompilerFacts {
   [[nodiscard]] const Standard* standard(int year) const;
 };
 
+void from_json(const nlohmann::json& json, CompilerFacts& facts);
 const CompilerFacts& compiler_facts();
 
 }  // namespace cudaup

@@ -19,28 +19,44 @@ const Group* ComponentFacts::group(std::string_view name) const {
   return find_first(groups, [&](const Group& info) { return info.name == name; });
 }
 
+void from_json(const Json& json, Dependency& dependency) {
+  dependency = Dependency::parse(json.get_ref<const std::string&>());
+}
+
+static void from_json(const Json& json, ComponentInfo& row) {
+  data::Row(json)
+      .required("name", row.name)
+      .optional("aliases", row.aliases)
+      .optional("cuda", row.cuda)
+      .optional("system", row.platforms.system)
+      .optional("processor", row.platforms.processor)
+      .optional("found_in", row.found_in)
+      .optional("needs", row.needs)
+      .optional("builds_with", row.builds_with)
+      .optional("telltales", row.telltales)
+      .optional("tool", row.tool)
+      .finish();
+}
+
+static void from_json(const Json& json, Group& row) {
+  data::Row(json)
+      .required("name", row.name)
+      .optional("aliases", row.aliases)
+      .optional("required", row.required)
+      .required("members", row.members)
+      .finish();
+}
+
+void from_json(const Json& json, ComponentFacts& facts) {
+  data::Row(json)
+      .required("components", facts.components)
+      .required("groups", facts.groups)
+      .required("driver_parts", facts.driver_parts)
+      .finish();
+}
+
 const ComponentFacts& component_facts() {
-  static const ComponentFacts facts = [] {
-    const Json json = data::load("manifests/components.json");
-    ComponentFacts result;
-    for (const auto& row : json.at("components")) {
-      result.components.push_back({data::text(row, "name"),
-                                   data::strings(row, "aliases"),
-                                   data::range(row, "cuda"),
-                                   {data::text(row, "system"), data::text(row, "processor")},
-                                   data::strings(row, "found_in"),
-                                   map_to(data::strings(row, "needs"), Dependency::parse),
-                                   data::strings(row, "builds_with"),
-                                   data::strings(row, "telltales"),
-                                   data::flag(row, "tool")});
-    }
-    for (const auto& row : json.at("groups")) {
-      result.groups.push_back({data::text(row, "name"), data::strings(row, "aliases"), data::text(row, "required"),
-                               data::strings(row, "members")});
-    }
-    result.driver_parts = data::strings(json, "driver_parts");
-    return result;
-  }();
+  static const auto facts = data::load<ComponentFacts>("manifests/components.json");
   return facts;
 }
 

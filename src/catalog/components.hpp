@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "catalog/platforms.hpp"
 
 namespace cudaup {
@@ -11,6 +13,8 @@ struct Dependency {
   VersionRange range;
 };
 
+void from_json(const nlohmann::json& json, Dependency& dependency);
+
 // A component of the toolkit's own manifest.
 struct ComponentInfo {
   std::string name;
@@ -21,7 +25,7 @@ struct ComponentInfo {
   std::vector<Dependency> needs;  // the range is of CUDA releases
   Strings builds_with;            // needed only to compile against it
   Strings telltales;              // files that show it in a toolkit that has no receipt
-  bool tool;                      // runs on the build machine, so a cross target has no use for it
+  bool tool = false;              // runs on the build machine, so a cross target has no use for it
 };
 
 struct Group {
@@ -40,6 +44,7 @@ struct ComponentFacts {
   [[nodiscard]] const Group* group(std::string_view name) const;
 };
 
+void from_json(const nlohmann::json& json, ComponentFacts& facts);
 const ComponentFacts& component_facts();
 
 }  // namespace cudaup

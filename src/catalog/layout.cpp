@@ -12,32 +12,9 @@ namespace {
 
 constexpr std::array<std::string_view, 3> filter_names{"none", "no-static", "runtime-only"};
 
-Layout::Rule read_rule(const Json& row) {
-  return {data::strings(row, "components"), data::text(row, "from"),
-          row.at("to").is_null() ? std::nullopt : std::optional(data::text(row, "to"))};
-}
-
 Layout read_layout(const Platform& platform) {
   const std::string text(embedded("platforms/" + platform.system + ".json"));
-  const Json json = Json::parse(replace_all(text, "{target}", platform.target_dir));
-  const auto read_link = [](const Json& row) {
-    return Layout::Link{data::text(row, "path"), data::text(row, "to"), data::text(row, "component")};
-  };
-  const auto read_launcher = [](const Json& row) {
-    return Layout::Launcher{data::text(row, "path"), data::text(row, "runs")};
-  };
-  return {data::text(json, "include"),
-          data::text(json, "lib"),
-          data::strings(json, "program_dirs"),
-          data::strings(json, "library_dirs"),
-          map_to(json.at("rules"), read_rule),
-          map_to(member(json, "copies"), read_rule),
-          map_to(member(json, "links"), read_link),
-          map_to(member(json, "launchers"), read_launcher),
-          data::strings(json, "static_libraries"),
-          data::strings(json, "linked_by_nvcc"),
-          data::strings(json, "shared_libraries"),
-          data::strings(json, "link_time_only")};
+  return Json::parse(replace_all(text, "{target}", platform.target_dir)).get<Layout>();
 }
 
 bool capture(std::string_view pattern, std::string_view path, std::vector<std::string_view>& stars) {
@@ -59,6 +36,40 @@ bool capture(std::string_view pattern, std::string_view path, std::vector<std::s
 
 }  // namespace
 
+static void from_json(const Json& json, Layout::Rule& row) {
+  Json to;
+  data::Row(json).optional("components", row.components).required("from", row.from).required("to", to).finish();
+  if (!to.is_null()) {
+    row.to = to.get<std::string>();
+  }
+}
+
+static void from_json(const Json& json, Layout::Link& row) {
+  data::Row(json).required("path", row.path).required("to", row.to).optional("component", row.component).finish();
+}
+
+static void from_json(const Json& json, Layout::Launcher& row) {
+  data::Row(json).required("path", row.path).required("runs", row.runs).finish();
+}
+
+void from_json(const Json& json, Layout& layout) {
+  data::Row(json)
+      .required("include", layout.include)
+      .required("lib", layout.lib)
+      .optional("stub_driver", layout.stub_driver)
+      .required("program_dirs", layout.program_dirs)
+      .required("library_dirs", layout.library_dirs)
+      .required("rules", layout.rules)
+      .optional("copies", layout.copies)
+      .optional("links", layout.links)
+      .optional("launchers", layout.launchers)
+      .required("static_libraries", layout.static_libraries)
+      .required("linked_by_nvcc", layout.linked_by_nvcc)
+      .required("shared_libraries", layout.shared_libraries)
+      .required("link_time_only", layout.link_time_only)
+      .finish();
+}
+
 std::string filter_name(Filter filter) {
   return std::string(filter_names.at(static_cast<std::size_t>(filter)));
 }
@@ -74,7 +85,7 @@ Filter filter_named(std::string_view name) {
 
 bool Layout::keeps(std::string_view path, Filter filter) const {
   const auto among = [](std::string_view text, const Strings& globs) {
-    return any(globs, [&](const std::string& glob) { return matches_glob(text, glob); });
+    return std::ranges::any_of(globs, [&](const std::string& glob) { return matches_glob(text, glob); });
   };
   if (filter == Filter::runtime_only) {
     return path == "LICENSE" || (among(name_of(path), shared_libraries) && !among(path, link_time_only));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 
 #include "catalog/platforms.hpp"
@@ -8,6 +9,11 @@ namespace cudaup {
 
 // Which of an archive's files are kept. Each keeps a subset of the one before.
 enum class Filter : std::uint8_t { none, no_static, runtime_only };
+// Whether a tree with the first filter has every file that one with the second would.
+inline bool filter_covers(Filter own, Filter wanted) {
+  return own <= wanted;
+}
+
 std::string filter_name(Filter filter);
 Filter filter_named(std::string_view name);
 
@@ -33,6 +39,7 @@ struct Layout {
 
   std::string include;
   std::string lib;
+  std::string stub_driver;  // the driver's stub under the name that the loader looks for
   Strings program_dirs;
   Strings library_dirs;
   std::vector<Rule> rules;   // the first that matches counts; a file that none matches stays where it is
@@ -48,6 +55,7 @@ struct Layout {
   [[nodiscard]] bool keeps(std::string_view path, Filter filter) const;
 };
 
+void from_json(const nlohmann::json& json, Layout& layout);
 // With "{target}" filled in.
 const Layout& layout_of(const Platform& platform);
 

@@ -1,53 +1,61 @@
 #include "catalog/libraries.hpp"
 
-#include <climits>
-
 #include "catalog/data.hpp"
 
 namespace cudaup {
-namespace {
-
-Library::Doubt read_doubt(const Json& row) {
-  return {data::range(row, "sm"), data::range(row, "cuda"), data::range(row, "linux_driver"), data::text(row, "why")};
+static void from_json(const Json& json, Library::Doubt& row) {
+  data::Row(json)
+      .optional("sm", row.sm)
+      .optional("cuda", row.cuda)
+      .optional("linux_driver", row.linux_driver)
+      .required("why", row.why)
+      .finish();
 }
 
-Library::Support read_support(const Json& row) {
-  return {data::version(row, "since"),
-          data::range(row, "cuda"),
-          data::flag(row, "unconfirmed"),
-          row.value("sm_min", 0),
-          row.value("sm_max", INT_MAX),
-          data::version(row, "glibc"),
-          map_to(data::strings(row, "needs"), Dependency::parse),
-          map_to(member(row, "doubts"), read_doubt)};
+static void from_json(const Json& json, Library::Support& row) {
+  data::Row(json)
+      .required("since", row.since)
+      .optional("cuda", row.cuda)
+      .optional("unconfirmed", row.unconfirmed)
+      .optional("sm_min", row.sm_min)
+      .optional("sm_max", row.sm_max)
+      .optional("glibc", row.glibc)
+      .optional("needs", row.needs)
+      .optional("doubts", row.doubts)
+      .finish();
 }
 
-Library read_library(const Json& row) {
-  return {data::text(row, "product"),
-          data::text(row, "title"),
-          data::strings(row, "components"),
-          data::flag(row, "together"),
-          data::strings(row, "exclusive"),
-          data::strings(row, "aliases"),
-          data::strings(row, "aliases_without_libraries"),
-          data::flag(row, "only_when_pinned"),
-          {data::text(row, "system"), data::text(row, "processor")},
-          data::strings(row, "needs"),
-          data::strings(row, "variables"),
-          data::text(row, "digest_note"),
-          map_to(data::strings(row, "labels"), Version::parse),
-          map_to(row.at("versions"), read_support)};
+static void from_json(const Json& json, Library& row) {
+  data::Row(json)
+      .required("product", row.product)
+      .required("title", row.title)
+      .required("components", row.components)
+      .optional("together", row.together)
+      .optional("exclusive", row.exclusive)
+      .optional("aliases", row.aliases)
+      .optional("aliases_without_libraries", row.aliases_without_libraries)
+      .optional("only_when_pinned", row.only_when_pinned)
+      .optional("system", row.platforms.system)
+      .optional("processor", row.platforms.processor)
+      .optional("needs", row.needs)
+      .optional("variables", row.variables)
+      .optional("digest_note", row.digest_note)
+      .required("labels", row.labels)
+      .required("versions", row.versions)
+      .finish();
 }
 
-}  // namespace
+void from_json(const Json& json, LibraryFacts& facts) {
+  data::Row(json).required("libraries", facts.libraries).finish();
+}
 
 const Library::Support& Library::support_at(const Version& label) const {
   return data::row_at(versions, label);
 }
 
 const std::vector<Library>& libraries() {
-  static const auto all = map_to(data::load("manifests/libraries.json").at("libraries"), read_library);
-  return all;
+  static const auto facts = data::load<LibraryFacts>("manifests/libraries.json");
+  return facts.libraries;
 }
 
 const Library* library_named(std::string_view product) {

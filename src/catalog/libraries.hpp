@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "catalog/components.hpp"
 
 namespace cudaup {
@@ -16,9 +18,9 @@ struct Library {
   struct Support {
     Version since;
     VersionRange cuda;
-    bool unconfirmed;  // of `cuda`
-    int sm_min;
-    int sm_max;
+    bool unconfirmed = false;  // of `cuda`
+    int sm_min = 0;
+    int sm_max = std::numeric_limits<int>::max();
     Version glibc;
     std::vector<Dependency> needs;  // other libraries, which come later in the table
     std::vector<Doubt> doubts;
@@ -26,12 +28,12 @@ struct Library {
 
   std::string product;
   std::string title;
-  Strings components;  // the first is the library itself
-  bool together;       // all of them come along where they exist
-  Strings exclusive;   // components that hold the same files
+  Strings components;     // the first is the library itself
+  bool together = false;  // all of them come along where they exist
+  Strings exclusive;      // components that hold the same files
   Strings aliases;
   Strings aliases_without_libraries;  // parts that work without `Support::needs`
-  bool only_when_pinned;              // the toolkit has a component of the same name
+  bool only_when_pinned = false;      // the toolkit has a component of the same name
   PlatformFilter platforms;
   Strings needs;      // toolkit components
   Strings variables;  // by which its consumers find it; each is set to the toolkit's root
@@ -42,6 +44,11 @@ struct Library {
   [[nodiscard]] const Support& support_at(const Version& label) const;
 };
 
+struct LibraryFacts {
+  std::vector<Library> libraries;
+};
+
+void from_json(const nlohmann::json& json, LibraryFacts& facts);
 const std::vector<Library>& libraries();
 const Library* library_named(std::string_view product);
 

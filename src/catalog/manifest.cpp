@@ -13,16 +13,16 @@ Archive read_archive(const Json& json, const std::string& product) {
   if (!bytes || *bytes == 0 || *bytes > largest_archive) {
     throw Error(Fault::integrity, "the size " + quote(size.dump()) + " is not between 1 byte and 64 GiB");
   }
-  return {product + "/redist/" + safe_path(json.at("relative_path").get<std::string>()),
-          Sha256::parse(json.at("sha256").get<std::string>()), *bytes};
+  return Archive::at(product + "/redist/" + safe_path(json.at("relative_path").get<std::string>()),
+                     Sha256::parse(json.at("sha256").get<std::string>()), *bytes);
 }
 
 Manifest::Entry read_entry(const std::string& name, const Json& json, const std::string& product) {
   Manifest::Entry entry;
   try {
     safe_name(name);
-    entry.title = data::text(json, "name");
-    entry.license = data::text(json, "license");
+    entry.title = json.value("name", "");
+    entry.license = json.value("license", "");
     entry.version = safe_name(json.at("version").get<std::string>());
     for (const auto& [platform, value] : json.items()) {
       if (value.contains("relative_path")) {
@@ -42,6 +42,20 @@ Manifest::Entry read_entry(const std::string& name, const Json& json, const std:
 }
 
 }  // namespace
+
+Archive Archive::at(std::string path, Sha256 sha256, std::uint64_t size) {
+  ArchiveSource source;
+  if (path.ends_with(".tar.xz") || path.ends_with(".txz")) {
+    source = RedistArchive{RedistArchive::Format::tar_xz};
+  } else if (path.ends_with(".zip")) {
+    source = RedistArchive{RedistArchive::Format::zip};
+  } else if (path.ends_with(".run")) {
+    source = InstallerPayload{InstallerPayload::Format::makeself};
+  } else if (path.ends_with(".exe")) {
+    source = InstallerPayload{InstallerPayload::Format::seven_zip};
+  }
+  return {.path = std::move(path), .sha256 = std::move(sha256), .size = size, .source = source};
+}
 
 std::uint64_t Archive::expected_size() const {
   return size == 0 && is_installer() ? installer_facts().approximate_size : size;

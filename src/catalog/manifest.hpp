@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <variant>
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
@@ -16,13 +17,32 @@ inline const std::string toolkit_product = "cuda";
 
 constexpr std::uint64_t largest_archive = std::uint64_t{64} << 30U;
 
+// One component, as NVIDIA's manifests list them.
+struct RedistArchive {
+  enum class Format : std::uint8_t { tar_xz, zip, unknown };
+  Format format = Format::unknown;
+  bool operator==(const RedistArchive&) const = default;
+};
+
+// The archive inside an installer, which holds every component of its release.
+struct InstallerPayload {
+  enum class Format : std::uint8_t { makeself, seven_zip };
+  Format format;
+  bool operator==(const InstallerPayload&) const = default;
+};
+
+using ArchiveSource = std::variant<RedistArchive, InstallerPayload>;
+
 struct Archive {
+  // The one place where a file's name is read for what the file is.
+  static Archive at(std::string path, Sha256 sha256, std::uint64_t size);
+
   std::string path;  // below a mirror's root
   Sha256 sha256;
   std::uint64_t size = 0;  // zero for an installer, whose size NVIDIA does not publish
+  ArchiveSource source;
 
-  // A .run or .exe that holds every component of its release.
-  [[nodiscard]] bool is_installer() const { return path.ends_with(".run") || path.ends_with(".exe"); }
+  [[nodiscard]] bool is_installer() const { return std::holds_alternative<InstallerPayload>(source); }
   [[nodiscard]] std::uint64_t expected_size() const;
   bool operator==(const Archive&) const = default;
 };

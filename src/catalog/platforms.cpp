@@ -5,9 +5,9 @@
 namespace cudaup {
 namespace {
 
-const Json& table() {
-  static const Json json = data::load("platforms/platforms.json");
-  return json;
+const PlatformFacts& platform_facts() {
+  static const auto facts = data::load<PlatformFacts>("platforms/platforms.json");
+  return facts;
 }
 
 Error no_such_platform(std::string_view spelling) {
@@ -18,32 +18,52 @@ Error no_such_platform(std::string_view spelling) {
 
 }  // namespace
 
+static void from_json(const Json& json, Platform& row) {
+  data::Row(json)
+      .required("name", row.name)
+      .required("system", row.system)
+      .required("processor", row.processor)
+      .required("aliases", row.aliases)
+      .optional("cuda", row.cuda)
+      .required("target_dir", row.target_dir)
+      .optional("triple", row.triple)
+      .optional("locked_by_default", row.locked_by_default)
+      .finish();
+}
+
+static void from_json(const Json& json, Board& row) {
+  std::map<std::string, std::string> takes;
+  data::Row(json).required("name", row.name).required("firmware", row.firmware).required("takes", takes).finish();
+  for (const auto& [range, platform] : takes) {
+    row.takes.emplace_back(VersionRange::parse(range), platform);
+  }
+}
+
+void from_json(const Json& json, PlatformFacts& facts) {
+  data::Row(json).required("platforms", facts.platforms).required("boards", facts.boards).finish();
+}
+
 const std::vector<Platform>& platforms() {
-  static const auto all = map_to(table().at("platforms"), [](const Json& row) {
-    return Platform{data::text(row, "name"),      data::text(row, "system"),
-                    data::text(row, "processor"), data::strings(row, "aliases"),
-                    data::range(row, "cuda"),     data::text(row, "target_dir"),
-                    data::text(row, "triple"),    data::flag(row, "locked_by_default")};
-  });
-  return all;
+  return platform_facts().platforms;
 }
 
 const std::vector<Board>& boards() {
-  static const auto all = map_to(table().at("boards"), [](const Json& row) {
-    Board board{data::text(row, "name"), data::text(row, "firmware"), {}};
-    for (const auto& [range, platform] : row.at("takes").items()) {
-      board.takes.emplace_back(VersionRange::parse(range), platform.get<std::string>());
-    }
-    return board;
-  });
-  return all;
+  return platform_facts().boards;
+}
+
+const Board* board_named(std::string_view name) {
+  return find_first(boards(), [&](const Board& board) { return board.name == name; });
+}
+
+bool is_windows(std::string_view platform_or_board) {
+  return board_named(platform_or_board) == nullptr && platform_named(platform_or_board).is_windows();
 }
 
 std::string platform_name(std::string_view spelling) {
   const auto fold = [](std::string_view text) { return replace_all(lower(trim(text)), "_", "-"); };
   const auto same = [&, wanted = fold(spelling)](const std::string& name) { return fold(name) == wanted; };
   for (const auto& platform : platforms()) {
-    if (same(platform.name) || any(platform.aliases, same)) {
+    if (same(platform.name) || std::ranges::any_of(platform.aliases, same)) {
       return platform.name;
     }
   }
@@ -61,7 +81,7 @@ const Platform& platform_named(std::string_view name) {
 }
 
 const Platform* platform_at(std::string_view name, const Version& release) {
-  if (const auto* board = find_first(boards(), [&](const Board& candidate) { return candidate.name == name; })) {
+  if (const auto* board = board_named(name)) {
     const auto* taken = find_first(board->takes, [&](const auto& choice) { return choice.first.holds(release); });
     if (taken == nullptr) {
       return nullptr;

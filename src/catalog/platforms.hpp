@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <utility>
 
 #include "base/text.hpp"
@@ -16,9 +17,11 @@ struct Platform {
   VersionRange cuda;
   std::string target_dir;  // under targets/ on Linux, under lib/ on Windows
   std::string triple;      // the prefix of its cross compiler
-  bool locked_by_default;
+  bool locked_by_default = false;
 
   [[nodiscard]] bool is_windows() const { return system == "windows"; }
+  // nvcc takes MSVC on Windows, and only there.
+  [[nodiscard]] bool takes_compiler(std::string_view family) const { return (family == "msvc") == is_windows(); }
 };
 
 // A Jetson, whose platform depends on the release.
@@ -28,12 +31,21 @@ struct Board {
   std::vector<std::pair<VersionRange, std::string>> takes;
 };
 
+struct PlatformFacts {
+  std::vector<Platform> platforms;
+  std::vector<Board> boards;
+};
+
+void from_json(const nlohmann::json& json, PlatformFacts& facts);
 const std::vector<Platform>& platforms();
 const std::vector<Board>& boards();
 
 // The platform's or board's own name for any spelling. One that CUDA lacks is Fault::unsatisfiable.
 std::string platform_name(std::string_view spelling);
 const Platform& platform_named(std::string_view name);
+// Null where the name is no board's.
+const Board* board_named(std::string_view name);
+bool is_windows(std::string_view platform_or_board);
 // What a platform or board takes for this release; null where it has none.
 const Platform* platform_at(std::string_view name, const Version& release);
 

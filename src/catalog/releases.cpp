@@ -8,42 +8,74 @@ const ReleaseFacts::Release& ReleaseFacts::at(const Version& release) const {
   return data::row_at(releases, release);
 }
 
+static void from_json(const Json& json, ReleaseFacts::Release& row) {
+  data::Row(json)
+      .required("release", row.since)
+      .required("linux_driver", row.driver.on_linux)
+      .required("windows_driver", row.driver.on_windows)
+      .optional("unconfirmed", row.unconfirmed)
+      .finish();
+}
+
+static void from_json(const Json& json, ReleaseFacts::Glibc& row) {
+  data::Row(json)
+      .required("cuda", row.cuda)
+      .required("minimum", row.minimum)
+      .optional("unconfirmed", row.unconfirmed)
+      .finish();
+}
+
+static void from_json(const Json& json, ReleaseFacts::Features& row) {
+  data::Row(json)
+      .required("redist_archives", row.redist_archives)
+      .required("nvcc_prepend_flags", row.nvcc_prepend_flags)
+      .required("nvcc_ccbin", row.nvcc_ccbin)
+      .required("cccl_subfolder", row.cccl_subfolder)
+      .finish();
+}
+
+void from_json(const Json& json, ReleaseFacts& facts) {
+  data::Row(json)
+      .required("releases", facts.releases)
+      .required("glibc", facts.glibc)
+      .required("compiler_glibc", facts.compiler_glibc)
+      .required("compiler_parts", facts.compiler_parts)
+      .required("features", facts.features)
+      .finish();
+}
+
+static void from_json(const Json& json, DriverFacts::Floor& row) {
+  data::Row(json)
+      .required("cuda", row.cuda)
+      .required("linux", row.driver.on_linux)
+      .required("windows", row.driver.on_windows)
+      .finish();
+}
+
+static void from_json(const Json& json, DriverFacts::Forward& row) {
+  data::Row(json)
+      .required("cuda", row.cuda)
+      .required("branches", row.branches)
+      .optional("unconfirmed", row.unconfirmed)
+      .finish();
+}
+
+void from_json(const Json& json, DriverFacts& facts) {
+  data::Row(json)
+      .required("minor_version_floors", facts.minor_version_floors)
+      .required("forward", facts.forward)
+      .required("before_every_release", facts.before_every_release)
+      .required("gpus_without_forward", facts.gpus_without_forward)
+      .finish();
+}
+
 const ReleaseFacts& release_facts() {
-  static const ReleaseFacts facts = [] {
-    const Json json = data::load("manifests/releases.json");
-    ReleaseFacts result;
-    for (const auto& row : json.at("releases")) {
-      result.releases.push_back({data::version(row, "release"),
-                                 {data::version(row, "linux_driver"), data::version(row, "windows_driver")},
-                                 data::flag(row, "unconfirmed")});
-    }
-    for (const auto& row : json.at("glibc")) {
-      result.glibc.push_back({data::range(row, "cuda"), data::version(row, "minimum"), data::flag(row, "unconfirmed")});
-    }
-    result.compiler_glibc = data::version(json, "compiler_glibc");
-    for (const auto& [name, range] : json.at("features").items()) {
-      result.features[name] = VersionRange::parse(range.get<std::string>());
-    }
-    return result;
-  }();
+  static const auto facts = data::load<ReleaseFacts>("manifests/releases.json");
   return facts;
 }
 
 const DriverFacts& driver_facts() {
-  static const DriverFacts facts = [] {
-    const Json json = data::load("manifests/drivers.json");
-    DriverFacts result;
-    for (const auto& row : json.at("minor_version_floors")) {
-      result.minor_version_floors.push_back(
-          {data::range(row, "cuda"), {data::version(row, "linux"), data::version(row, "windows")}});
-    }
-    for (const auto& row : json.at("forward")) {
-      result.forward.push_back({data::range(row, "cuda"), row.at("branches").get<std::vector<std::uint32_t>>(),
-                                data::flag(row, "unconfirmed")});
-    }
-    result.gpus_without_forward = data::strings(json, "gpus_without_forward");
-    return result;
-  }();
+  static const auto facts = data::load<DriverFacts>("manifests/drivers.json");
   return facts;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 
 #include "base/text.hpp"
 #include "base/version.hpp"
@@ -18,23 +19,29 @@ struct ReleaseFacts {
   struct Release {
     Version since;
     DriverVersions driver;  // the oldest that supports it fully
-    bool unconfirmed;
+    bool unconfirmed = false;
   };
   struct Glibc {
     VersionRange cuda;
     Version minimum;
-    bool unconfirmed;
+    bool unconfirmed = false;
   };
+  // The releases that have each of these.
+  struct Features {
+    VersionRange redist_archives;
+    VersionRange nvcc_prepend_flags;
+    VersionRange nvcc_ccbin;
+    VersionRange cccl_subfolder;  // where only nvcc finds Thrust by itself
+  };
+
   std::vector<Release> releases;  // oldest first
   std::vector<Glibc> glibc;
-  Version compiler_glibc;  // what nvcc and cudart alone need
-  std::map<std::string, VersionRange, std::less<>> features;
+  Version compiler_glibc;  // what `compiler_parts` alone need
+  Strings compiler_parts;
+  Features features;
 
   [[nodiscard]] const Release& at(const Version& release) const;
   [[nodiscard]] const Version& newest() const { return releases.back().since; }
-  [[nodiscard]] bool has(const std::string& feature, const Version& release) const {
-    return features.at(feature).holds(release);
-  }
 };
 
 struct DriverFacts {
@@ -45,13 +52,16 @@ struct DriverFacts {
   struct Forward {
     VersionRange cuda;
     std::vector<std::uint32_t> branches;
-    bool unconfirmed;
+    bool unconfirmed = false;
   };
   std::vector<Floor> minor_version_floors;
   std::vector<Forward> forward;
+  Version before_every_release;  // stands for a driver that runs no CUDA that cudaup offers
   Strings gpus_without_forward;  // globs of lower-case names
 };
 
+void from_json(const nlohmann::json& json, ReleaseFacts& facts);
+void from_json(const nlohmann::json& json, DriverFacts& facts);
 const ReleaseFacts& release_facts();
 const DriverFacts& driver_facts();
 

@@ -3,206 +3,369 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <span>
 
-#include "base/error.hpp"
 #include "base/url.hpp"
+#include "cli/usage_hints.hpp"
+#include "os/files.hpp"
+#include "resolve/vocabulary.hpp"
 
 namespace cudaup {
 namespace {
 
-// Wrapped for 80 columns.
-std::string help_row(const std::string& name, const std::string& help) {
-  constexpr std::size_t indent = 26;
-  constexpr std::size_t width = 79;
-  std::string text;
-  std::string line = "  " + name;
-  for (const auto& word : split(help, " ")) {
-    if (line.size() + 1 + word.size() > width || (text.empty() && line == "  " + name && line.size() >= indent - 1)) {
-      text += std::exchange(line, "") + "\n";
+constexpr const char* everywhere = "Everywhere";
+
+// CLI11's help, wrapped for 80 columns. Each version of CLI11 lays its own rows out differently.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    if (app->get_parent() == nullptr) {
+      return "\nUsage: cudaup COMMAND [OPTIONS]\n";
     }
-    line = fmt::format("{:<{}} {}", line, indent - 1, word);
-  }
-  return text + line + "\n";
-}
-
-std::string help_for(const std::vector<Option>& options) {
-  std::string text;
-  for (const auto& option : options) {
-    const auto letter = option.letter != 0 ? fmt::format("-{}, ", option.letter) : "";
-    text += help_row(std::string(trim(fmt::format("{}--{} {}", letter, option.name, option.placeholder))), option.help);
-  }
-  return text;
-}
-
-std::string help_for(const Command* command) {
-  const auto everywhere = "\nEverywhere:\n" + help_for(global_options());
-  if (command == nullptr) {
-    std::string text =
-        "cudaup installs and switches CUDA toolkits, without root.\n\nUsage: cudaup COMMAND [OPTIONS]\n\nCommands:\n";
-    for (const auto& one : commands()) {
-      text += one.summary.empty() ? "" : fmt::format("  {:<12}{}\n", one.name, one.summary);
+    for (const auto* operand : app->get_options([](const CLI::Option* option) { return option->get_positional(); })) {
+      const auto text = operand->get_name(true) + (operand->get_items_expected_max() > 1 ? "..." : "");
+      name += operand->get_required() ? " " + text : " [" + text + "]";
     }
-    return text + everywhere + "\nStart with `cudaup install`; `cudaup COMMAND --help` tells more.\n";
+    return fmt::format("\nUsage: {} [OPTIONS]{}\n", name, app->get_name() == "run" ? " -- COMMAND..." : "");
   }
-  const auto& operands = command->operands;
-  const auto name = operands.name + (operands.most > 1 ? "..." : "");
-  const auto usage = operands.most == 0 ? "" : operands.least > 0 ? " " + name : " [" + name + "]";
-  return fmt::format("cudaup {0}: {1}\n\nUsage: cudaup {0}{2} [OPTIONS]{3}\n{4}{5}{6}{7}\nExample: cudaup {0} {8}\n",
-                     command->name, command->summary, usage, command->name == "run" ? " -- COMMAND..." : "",
-                     operands.most == 0 ? "" : "\n" + help_row(operands.name, operands.help),
-                     command->options.empty() ? "" : "\nOptions:\n", help_for(command->options), everywhere,
-                     command->example);
-}
 
-std::string hint_for_command(const std::string& typed) {
-  // What other package and version managers call them.
-  static const std::map<std::string, std::string> ours{{"uninstall", "remove"},
-                                                       {"rm", "remove"},
-                                                       {"delete", "remove"},
-                                                       {"add", "install -c"},
-                                                       {"update", "install --upgrade"},
-                                                       {"upgrade", "install --upgrade"},
-                                                       {"activate", "env"},
-                                                       {"deactivate", "env --deactivate"},
-                                                       {"default", "use"},
-                                                       {"switch", "use"},
-                                                       {"exec", "run"},
-                                                       {"clean", "gc"},
-                                                       {"prune", "gc"},
-                                                       {"search", "list --available"},
-                                                       {"version", "--version"}};
-  const auto likely = ours.contains(typed)
-                          ? ours.at(typed)
-                          : nearest(typed, map_to(commands(), [](const Command& one) { return one.name; }), 2);
-  return likely ? "did you mean `cudaup " + *likely + "`?" : "`cudaup --help` lists them";
-}
-
-std::string hint_for_option(const std::string& typed, const Command& command, const std::vector<Option>& options) {
-  if ((typed == "--cuda" || typed == "--version") && command.operands.name == "SPEC") {
-    return fmt::format("the version takes no option: cudaup {} {}", command.name, command.example);
-  }
-  const auto names = map_to(options, [](const Option& option) { return "--" + option.name; });
-  const auto* longer = find_first(names, [&](const std::string& name) { return name.ends_with(typed.substr(1)); });
-  const auto likely = longer != nullptr ? *longer : nearest(typed, names, typed.size() / 3);
-  return likely ? "did you mean " + *likely + "?" : fmt::format("see `cudaup {} --help`", command.name);
-}
-
-// Takes the command's name out of the words. Options that go everywhere may stand before it.
-const Command* take_command(Strings& words) {
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    if (word->starts_with('-') || (word != words.begin() && word[-1] == "--mirror")) {
-      continue;
+  std::string make_option(const CLI::Option* option, bool is_positional) const override {
+    if (is_positional) {
+      return row(option->get_name(true), option->get_description(), 26);
     }
-    const auto* command = find_first(commands(), [&](const Command& one) { return one.name == lower(*word); });
-    if (command == nullptr) {
-      throw Error(Fault::input, "there is no command " + quote(without_credentials(*word)),
-                  hint_for_command(lower(*word)));
+    const auto letter = option->get_snames().empty() ? "" : "-" + option->get_snames().front() + ", ";
+    const auto value = option->get_expected_min() == 0 ? "" : " " + option->get_type_name();
+    return row(letter + "--" + option->get_lnames().front() + value, option->get_description(), 26);
+  }
+
+  std::string make_subcommand(const CLI::App* app) const override {
+    return row(app->get_name(), app->get_description(), 14);
+  }
+  std::string make_footer(const CLI::App* app) const override { return "\n" + app->get_footer(); }
+
+  std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override {
+    const auto title = app->get_parent() == nullptr ? "" : name + ": ";
+    return title + app->get_description() + "\n" + make_usage(app, name) + make_positionals(app) +
+           make_subcommands(app, mode) + make_own_groups(app) + make_footer(app) + "\n";
+  }
+
+ private:
+  [[nodiscard]] std::string make_own_groups(const CLI::App* app) const {
+    std::string text;
+    for (const char* group : {"Options", everywhere}) {
+      const auto options = app->get_options(
+          [&](const CLI::Option* option) { return option->get_group() == group && option->nonpositional(); });
+      text += options.empty() ? "" : make_group(group, false, options);
     }
-    words.erase(word);
-    return command;
+    return text;
   }
-  return nullptr;
+
+  static std::string row(const std::string& name, const std::string& help, std::size_t indent) {
+    constexpr std::size_t width = 79;
+    Strings lines{"  " + name};
+    if (lines.back().size() >= indent - 1) {
+      lines.emplace_back();
+    }
+    for (const auto& word : split(help, " ")) {
+      if (lines.back().size() + 1 + word.size() > width) {
+        lines.emplace_back();
+      }
+      lines.back() = fmt::format("{:<{}} {}", lines.back(), indent - 1, word);
+    }
+    return join(lines, "\n") + "\n";
+  }
+};
+
+void declare_global(CLI::App& app, bool with_options, GlobalOptions& global) {
+  app.option_defaults()->group(everywhere);
+  Syntax(app, with_options)
+      .option("mirror", "URL|DIR", "use this in place of NVIDIA's server; several are tried in order",
+              global.network.mirrors)
+      .flag("offline", "use only the cache and folders", global.network.offline)
+      .flag("json", "print the result, or the error, as JSON", global.json)
+      .flag("q,quiet", "print only warnings and errors", global.quiet)
+      .flag("v,verbose", "also print each request and decision", global.verbose);
 }
 
-void check_extras(const Arguments& arguments, const Command& command, const std::vector<Option>& options) {
-  const auto& extras = arguments.operands;
-  const bool lacks_dashes = command.name == "run" && !arguments.after_dashes;
-  const auto use_dashes = "put -- before the command: cudaup run " + command.example;
-  if (const auto* unknown =
-          find_first(extras, [](const std::string& word) { return word.size() > 1 && word[0] == '-'; })) {
-    const auto name = unknown->substr(0, unknown->find('='));
-    throw Error(Fault::input, fmt::format("{} has no option {}", command.name, quote(name)),
-                lacks_dashes ? use_dashes : hint_for_option(name, command, options));
-  }
-  if (std::ssize(extras) > command.operands.most) {
-    throw Error(
-        Fault::input, "unexpected argument " + quote(without_credentials(extras.back())),
-        lacks_dashes
-            ? use_dashes
-            : fmt::format("components go after -c, with commas: -c nvcc,cublas; see `cudaup {} --help`", command.name));
-  }
-  if (std::ssize(extras) < command.operands.least) {
-    throw Error(Fault::input, fmt::format("{} needs {}", command.name, command.operands.name),
-                fmt::format("for example: cudaup {} {}", command.name, command.example));
-  }
+std::unique_ptr<Command> declare_command(const CommandEntry& entry, CLI::App& app, bool with_options,
+                                         GlobalOptions& global) {
+  auto command = entry.make();
+  app.option_defaults()->group("Options");
+  Syntax syntax(app, with_options);
+  command->declare(syntax);
+  declare_global(app, with_options, global);
+  return command;
 }
 
-// CLI11 would take the next option for the value, so that `--prefix --json` made a folder of that name.
-void check_values(const Strings& words, const std::vector<Option>& options) {
-  const auto option_at = [&](std::size_t i) {
-    return find_first(options, [&](const Option& one) {
-      return words[i] == "--" + one.name || words[i] == std::string{'-', one.letter};
-    });
-  };
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (const auto* option = option_at(i);
-        option != nullptr && !option->placeholder.empty() && (i + 1 == words.size() || option_at(i + 1) != nullptr)) {
-      throw Error(Fault::input, words[i] + " needs a value",
-                  fmt::format("{} {}: {}", words[i], option->placeholder, option->help));
+Strings option_names(const CommandEntry& entry) {
+  return map_to(shape_of(entry).options, [](const CommandShape::Option& option) { return "--" + option.name; });
+}
+
+// The whole command line. Only the command that is named gets its options declared.
+class Parser {
+ public:
+  explicit Parser(const Strings& words) : app_("cudaup installs and switches CUDA toolkits, without root.", "cudaup") {
+    const bool has_options = std::ranges::any_of(words, [](const std::string& word) { return word.starts_with('-'); });
+    auto formatter = std::make_shared<HelpFormatter>();
+    formatter->label("Positionals", "Arguments");
+    app_.formatter(formatter)->allow_extras()->allow_windows_style_options(false)->ignore_case()->require_subcommand(0,
+                                                                                                                     1);
+    app_.set_help_flag();
+    app_.footer("Start with `cudaup install`; `cudaup COMMAND --help` tells more.");
+    const auto is_named = [&](const CommandEntry& entry) { return !words.empty() && words.front() == entry.name; };
+    const auto* first = find_first(commands(), is_named);
+    for (const auto& entry : first != nullptr ? std::span(first, 1) : std::span(commands())) {
+      auto* command = app_.add_subcommand(entry.name, entry.summary);
+      command->group(entry.summary.empty() ? "" : "Commands")
+          ->footer("Example: cudaup " + entry.name + " " + entry.example);
+      command->set_help_flag("-h,--help")->group("");
+      command->preparse_callback([this, &entry, command, has_options](std::size_t) {
+        entry_ = &entry;
+        result_.command = declare_command(entry, *command, has_options, result_.global);
+      });
+    }
+    if (first == nullptr) {
+      app_.set_help_flag("-h,--help")->group("");
+      app_.set_version_flag("-V,--version", "cudaup " CUDAUP_VERSION "\n")->group("");
+      declare_global(app_, true, result_.global);
     }
   }
-}
 
-// Gives the words that are left.
-Strings take_options(Strings words, const std::vector<Option>& options, Arguments& arguments) {
-  check_values(words, options);
-  CLI::App parser;
-  parser.set_help_flag();
-  parser.allow_extras();
-  parser.allow_windows_style_options(false);
-  for (const auto& option : options) {
-    const auto names = (option.letter != 0 ? fmt::format("-{},", option.letter) : "") + "--" + option.name;
-    auto* added = option.placeholder.empty() ? parser.add_flag(names) : parser.add_option(names)->expected(1);
-    added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  std::variant<Invocation, std::string> parse(Strings words, std::optional<Strings> after_dashes) {
+    try {
+      std::ranges::reverse(words);
+      app_.parse(words);
+    } catch (const CLI::CallForHelp&) {
+      require_known_command();
+      return app_.help();
+    } catch (const CLI::CallForVersion& version) {
+      return version.what();
+    } catch (const CLI::ParseError& error) {
+      require_no_extras(after_dashes.has_value());
+      const auto hint = entry_ != nullptr ? fmt::format("for example: cudaup {} {}", entry_->name,
+                                                        split(entry_->example, "\n").front())
+                                          : "see `cudaup --help`";
+      throw Error(Fault::input, without_credentials(error.what()), hint);
+    }
+    require_no_extras(after_dashes.has_value());
+    if (entry_ == nullptr) {
+      throw Error(Fault::input, "no command was given", "`cudaup --help` lists them");
+    }
+    if (after_dashes && !entry_->takes_words_after_dashes) {
+      throw Error(Fault::input, entry_->name + " takes nothing after --", "to run a command, use `cudaup run`");
+    }
+    result_.global.after_dashes = std::move(after_dashes).value_or(Strings{});
+    return std::move(result_);
   }
-  try {
-    std::reverse(words.begin(), words.end());
-    parser.parse(words);
-  } catch (const CLI::ParseError& error) {
-    throw Error(Fault::input, without_credentials(error.what()),
-                fmt::format("see `cudaup {} --help`", arguments.command));
-  }
-  for (const auto& option : options) {
-    if (const auto& results = parser.get_option("--" + option.name)->results(); !results.empty()) {
-      arguments.options[option.name] = results;
+
+ private:
+  void require_known_command() const {
+    for (const auto& word : app_.remaining()) {
+      if (!word.starts_with('-')) {
+        throw unknown_command(word);
+      }
     }
   }
-  return parser.remaining();
+
+  void require_no_extras(bool has_dashes) const {
+    require_known_command();
+    if (const auto extras = app_.remaining(true); entry_ != nullptr && !extras.empty()) {
+      const auto* option = find_first(extras, [](const std::string& word) { return word.starts_with('-'); });
+      throw unexpected_word(option != nullptr ? *option : extras.back(), *entry_, option_names(*entry_), has_dashes);
+    }
+  }
+
+  CLI::App app_;
+  const CommandEntry* entry_ = nullptr;
+  Invocation result_;
+};
+
+void require_value(const std::string& name, const std::string& value) {
+  if (trim(value).empty()) {
+    throw Error(Fault::input, name + " is empty", "give it a value, or leave it out");
+  }
 }
 
 }  // namespace
 
-std::variant<Arguments, std::string> parse_command_line(Strings words) {
-  Arguments arguments;
-  if (const auto dashes = std::find(words.begin(), words.end(), "--"); dashes != words.end()) {
-    arguments.after_dashes.emplace(dashes + 1, words.end());
+Syntax& Syntax::add(const std::string& name, const std::string& placeholder, const std::string& help, Repeats repeats,
+                    const Take& take) {
+  if (!with_options_) {
+    return *this;
+  }
+  const auto comma = name.find(',');
+  const auto typed = "--" + name.substr(comma + 1);
+  const auto names = comma == std::string::npos ? typed : "-" + name.substr(0, comma + 1) + typed;
+  const auto on_values = [=, &app = app_](const Strings& values) {
+    for (const auto& value : values) {
+      // CLI11 takes the next option for the value, so that `--prefix --json` would make a folder of that name.
+      if (value.starts_with('-') && app.get_option_no_throw(value) != nullptr) {
+        throw Error(Fault::input, typed + " needs a value", fmt::format("{} {}: {}", typed, placeholder, help));
+      }
+      if (repeats == Repeats::no && value != values.front()) {
+        throw Error(Fault::input, typed + " is given twice, with different values", "keep one of them");
+      }
+      require_value(typed, value);
+      take(value);
+    }
+    return true;
+  };
+  auto* option =
+      app_.add_option(names, CLI::callback_t(on_values), help)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (placeholder.empty()) {
+    option->expected(0);
+  } else {
+    option->type_name(placeholder);
+  }
+  return *this;
+}
+
+Syntax& Syntax::flag(const std::string& name, const std::string& help, bool& field) {
+  return add(name, "", help, Repeats::no, [name, &field](const std::string& text) { field = parse_flag(name, text); });
+}
+
+Syntax& Syntax::flag(const std::string& name, const std::string& help, std::optional<bool>& field) {
+  return add(name, "", help, Repeats::no, [name, &field](const std::string& text) { field = parse_flag(name, text); });
+}
+
+Syntax& Syntax::option(const std::string& name, const std::string& placeholder, const std::string& help,
+                       std::optional<std::string>& field) {
+  return add(name, placeholder, help, Repeats::no, [&field](const std::string& text) { field = text; });
+}
+
+Syntax& Syntax::option(const std::string& name, const std::string& placeholder, const std::string& help,
+                       std::optional<Path>& field) {
+  return add(name, placeholder, help, Repeats::no, [&field](const std::string& text) { field = os::user_path(text); });
+}
+
+Syntax& Syntax::option(const std::string& name, const std::string& placeholder, const std::string& help,
+                       Strings& field) {
+  return add(name, placeholder, help, Repeats::yes, [&field](const std::string& text) { field.push_back(text); });
+}
+
+Syntax& Syntax::needs(const std::string& name, const std::string& other) {
+  if (with_options_) {
+    app_.get_option("--" + name)->needs("--" + other);
+  }
+  return *this;
+}
+
+Syntax& Syntax::excludes(const std::string& name, const Strings& others) {
+  for (const auto& other : with_options_ ? others : Strings{}) {
+    app_.get_option("--" + name)->excludes("--" + other);
+  }
+  return *this;
+}
+
+Syntax& Syntax::operand(const std::string& name, const std::string& help, std::string& required) {
+  app_.add_option(name, required, help)->required();
+  return *this;
+}
+
+Syntax& Syntax::operand(const std::string& name, const std::string& help, std::optional<std::string>& field) {
+  const auto take = [&field](const Strings& values) {
+    field = values.front();
+    return true;
+  };
+  app_.add_option(name, CLI::callback_t(take), help);
+  return *this;
+}
+
+Syntax& Syntax::operands(const std::string& name, const std::string& help, Strings& field) {
+  app_.add_option(name, field, help);
+  return *this;
+}
+
+Syntax& Syntax::spec(Words& words, const std::string& help) {
+  const auto take = [&words, command = app_.get_name()](const Strings& values) {
+    const auto& spec = values.front();
+    require_value("the version", spec);
+    if (is_component_name(spec)) {
+      throw Error(Fault::input, quote(spec) + " is a component, where the CUDA version belongs",
+                  fmt::format("components go after -c, with commas: cudaup {} 12.9 -c compiler,{}", command, spec));
+    }
+    words["cuda"] = spec;
+    return true;
+  };
+  app_.add_option("SPEC", CLI::callback_t(take), help.empty() ? find_word("cuda")->help : help);
+  return *this;
+}
+
+Syntax& Syntax::words(Words& words, const Strings& without) {
+  for (const auto& one : vocabulary()) {
+    if (with_options_ && one.name != "cuda" && !contains(without, one.name)) {
+      word(words, one.name);
+    }
+  }
+  return *this;
+}
+
+Syntax& Syntax::word(Words& words, const std::string& name) {
+  const auto& word = *find_word(name);
+  const bool is_list = word.kind == Word::Kind::list;
+  const auto take = [&words, name, is_list](const std::string& text) {
+    auto& value = words[name];
+    value = is_list && !value.empty() ? value + "," + text : text;
+  };
+  return add(name == "components" ? "c," + name : name, word.placeholder, word.help,
+             is_list ? Repeats::yes : Repeats::no, take);
+}
+
+Syntax& Syntax::prefix(Settings& settings, const std::string& help) {
+  return option("prefix", "DIR", help, settings.prefix);
+}
+
+Syntax& Syntax::locked(Settings& settings) {
+  return flag("locked", "fail unless cudaup.lock holds all of the request", settings.locked);
+}
+
+Syntax& Syntax::upgrade(Settings& settings) {
+  return flag("upgrade", "take the newest release that fits, whatever is installed or locked", settings.upgrade);
+}
+
+std::variant<Invocation, std::string> parse_command_line(Strings words) {
+  std::optional<Strings> after_dashes;
+  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end()) {
+    after_dashes.emplace(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
-  if (!words.empty() && words.front() == "help") {
-    words.front() = "--help";
+  if (words.empty() || words.front() == "help") {
+    words.push_back("--help");
+    std::erase(words, "help");
   }
-  const auto* command = take_command(words);
-  if (command == nullptr && (contains(words, "--version") || contains(words, "-V"))) {
-    return "cudaup " CUDAUP_VERSION "\n";
+  for (const auto& word : words) {
+    // As in `--prefix=$UNSET 12.9`, where CLI11 would take the next word for the value.
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+      require_value(word.substr(0, word.size() - 1), "");
+    }
   }
-  if (contains(words, "--help") || contains(words, "-h") || (command == nullptr && words.empty())) {
-    return help_for(command);
-  }
-  if (command == nullptr) {
-    throw Error(Fault::input, "no command was given", "`cudaup --help` lists them");
-  }
+  return Parser(words).parse(words, std::move(after_dashes));
+}
 
-  auto options = command->options;
-  options.insert(options.end(), global_options().begin(), global_options().end());
-  arguments.command = command->name;
-  // Setting the parser up takes a tenth of a plain `env` or `run`.
-  const bool has_options = any(words, [](const std::string& word) { return word.starts_with('-'); });
-  arguments.operands = has_options ? take_options(std::move(words), options, arguments) : words;
-  check_extras(arguments, *command, options);
-  if (arguments.after_dashes && command->name != "run" && command->name != "complete") {
-    throw Error(Fault::input, command->name + " takes nothing after --", "to run a command, use `cudaup run`");
+bool asks_for_json(const Strings& words) {
+  for (std::string_view word : std::span(words.begin(), std::ranges::find(words, "--"))) {
+    if (word == "--json" || (take_prefix(word, "--json=") && truth_of(word) == true)) {
+      return true;
+    }
   }
-  return arguments;
+  return false;
+}
+
+CommandShape shape_of(const CommandEntry& entry) {
+  CLI::App app;
+  app.set_help_flag();
+  GlobalOptions global;
+  const auto command = declare_command(entry, app, true, global);
+  CommandShape shape;
+  for (const auto* option : std::as_const(app).get_options()) {
+    if (option->get_positional()) {
+      shape.operand = option->get_name(true);
+    } else {
+      shape.options.push_back(
+          {option->get_lnames().front(), join(option->get_snames(), ""), option->get_expected_min() > 0});
+    }
+  }
+  return shape;
 }
 
 }  // namespace cudaup

@@ -92,7 +92,7 @@ std::shared_ptr<Progress> Console::track(const std::string& name, std::uint64_t 
 void Console::watch() {
   std::unique_lock lock(mutex_);
   while (!closing_.wait_for(lock, std::chrono::milliseconds(100), [&] { return is_closing_; })) {
-    if (!any(tracked_, [](const auto& one) { return one.use_count() > 1; })) {
+    if (std::ranges::none_of(tracked_, [](const auto& one) { return one.use_count() > 1; })) {
       tracked_.clear();
     }
     draw();

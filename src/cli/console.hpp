@@ -24,7 +24,7 @@ class Console : public Reporter {
   void say(Level level, const std::string& text) override;
   std::shared_ptr<Progress> track(const std::string& name, std::uint64_t size) override;
   void show(const Error& error);
-  [[nodiscard]] const Strings& warnings() const { return warnings_; }
+
   // These throw where stdout cannot be written.
   void print(std::string_view data);
   void print_json(const Json& json) { print(pretty(json)); }

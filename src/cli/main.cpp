@@ -4,15 +4,24 @@
 namespace cudaup {
 namespace {
 
+Reporter::Level threshold_for(const GlobalOptions& global) {
+  if (global.verbose) {
+    return Reporter::Level::debug;
+  }
+  return global.quiet ? Reporter::Level::warning : Reporter::Level::info;
+}
+
 int run(const Strings& words, Console& console) {
-  auto parsed = parse_command_line(words);
+  const auto parsed = parse_command_line(words);
   if (const auto* help = std::get_if<std::string>(&parsed)) {
     console.print(*help);
     return 0;
   }
-  Session session(std::get<Arguments>(std::move(parsed)), console);
-  return find_first(commands(), [&](const Command& one) { return one.name == session.arguments.command; })
-      ->run(session);
+  const auto& [global, command] = std::get<Invocation>(parsed);
+  console.set_threshold(threshold_for(global));
+  os::catch_interrupts();
+  Session session{global, console, Context::for_this_process(global.network, console)};
+  return command->run(session);
 }
 
 int run_and_report(const Strings& words) {
@@ -22,8 +31,7 @@ int run_and_report(const Strings& words) {
   } catch (const std::exception&) {
     const auto error = Error::current();
     console.show(error);
-    const auto own_words_end = std::find(words.begin(), words.end(), "--");
-    if (std::find(words.begin(), own_words_end, "--json") != own_words_end) {
+    if (asks_for_json(words)) {
       console.print_json({{"error", error_json(error)}});
     }
     return static_cast<int>(error.fault);

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include "activate/activation.hpp"
+#include "cli/console.hpp"
 #include "os/files.hpp"
+#include "os/filesystem.hpp"
 
 namespace cudaup {
 namespace {
 
-std::string where_it_runs(const Target& target) {
+std::string where_it_runs(const GpuCode& target) {
   const auto direct = target.runs_on(false);
   auto by_jit = target.runs_on(true);
   std::erase_if(by_jit, [&](int number) { return contains(direct, number); });
@@ -24,7 +26,7 @@ std::string where_it_runs(const Target& target) {
   return "runs on " + join(ways, ", and ");
 }
 
-Json code_json(const Target& target) {
+Json code_json(const GpuCode& target) {
   return {{"name", "sm_" + target.architecture->name},
           {"cubin", target.cubin},
           {"ptx", target.ptx},
@@ -34,7 +36,7 @@ Json code_json(const Target& target) {
 
 }  // namespace
 
-Json plan_json(Session& session, const Plan& plan) {
+Json plan_json(const Plan& plan, Context& context) {
   const auto& selection = plan.selection;
   const auto component_json = [&](const Component& component) {
     const auto& archive = component.archive;
@@ -42,7 +44,7 @@ Json plan_json(Session& session, const Plan& plan) {
     return Json{{"name", component.name},
                 {"version", component.version.empty() ? Json() : Json(component.version)},
                 {"platform", component.platform},
-                {"url", if_known(session.mirrors().origins.front().locate(archive.path))},
+                {"url", if_known(context.mirrors().origins.front().locate(archive.path))},
                 {"sha256", if_known(archive.sha256.hex())},
                 {"size", if_known(archive.expected_size())}};
   };
@@ -62,10 +64,10 @@ Json plan_json(Session& session, const Plan& plan) {
   return json;
 }
 
-Json match_json(Session& session, const Match& match) {
-  Json json = plan_json(session, match.plan);
-  json["prefix"] = os::display(match.toolkit.root);
-  json["include_dirs"] = include_dirs(match.toolkit, match.toolkit.platform());
+Json toolkit_json(const UseInstalled& installed, Context& context) {
+  Json json = plan_json(installed.plan, context);
+  json["prefix"] = os::display(installed.toolkit.root);
+  json["include_dirs"] = include_dirs(installed.toolkit, installed.toolkit.platform());
   return json;
 }
 
@@ -81,11 +83,12 @@ std::string plan_text(const Plan& plan) {
   }
   text += table(rows, "  ");
   if (plan.is_complete() && selection.download_size() > 0) {
-    const bool is_installer = any(selection.components, [](const Component& c) { return c.archive.is_installer(); });
+    const bool is_installer =
+        std::ranges::any_of(selection.components, [](const Component& c) { return c.archive.is_installer(); });
     text += fmt::format("download: {}{}{}\n", is_installer ? "about " : "", human_bytes(selection.download_size()),
                         is_installer ? ", as this release comes only as one installer" : "");
   }
-  rows = map_to(plan.code, [](const Target& target) {
+  rows = map_to(plan.code, [](const GpuCode& target) {
     return Strings{"sm_" + target.architecture->name,
                    target.cubin && target.ptx ? "cubin + PTX"
                    : target.cubin             ? "cubin"
@@ -100,13 +103,21 @@ std::string plan_text(const Plan& plan) {
   return text;
 }
 
-std::string component_names(const Selection& selection) {
-  Strings names;
-  for (const auto& component : selection.components) {
-    const auto& manifest = component.manifest;
-    add_once(names, short_name(component.name) + (manifest.product == toolkit_product ? "" : "@" + manifest.label));
+Json decision_json(const Decision& decision, Context& context) {
+  const auto* installed = std::get_if<UseInstalled>(&decision);
+  Json json = installed != nullptr ? toolkit_json(*installed, context) : plan_json(choice_of(decision).plan, context);
+  if (const auto* install = std::get_if<Install>(&decision); install != nullptr && !install->root.empty()) {
+    json["prefix"] = os::display(install->root);
   }
-  return join(names, " ");
+  json["installed"] = installed != nullptr;
+  json["why"] = choice_of(decision).why;
+  return json;
+}
+
+std::string decision_text(const Decision& decision) {
+  const auto* installed = std::get_if<UseInstalled>(&decision);
+  return plan_text(choice_of(decision).plan) +
+         (installed != nullptr ? "already installed in " + os::display(installed->toolkit.root) + "\n" : "");
 }
 
 }  // namespace cudaup

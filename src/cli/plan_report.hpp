@@ -1,15 +1,16 @@
 #pragma once
 
-#include "cli/session.hpp"
-#include "store/installed.hpp"
+#include "app/decide.hpp"
 
 namespace cudaup {
 
-Json plan_json(Session& session, const Plan& plan);
+Json plan_json(const Plan& plan, Context& context);
 // With the toolkit's prefix and include folders.
-Json match_json(Session& session, const Match& match);
+Json toolkit_json(const UseInstalled& installed, Context& context);
 std::string plan_text(const Plan& plan);
-// The short names of a toolkit's components, with the versions of separate libraries.
-std::string component_names(const Selection& selection);
+
+// What `install` would do, for `resolve` and `--dry-run`.
+Json decision_json(const Decision& decision, Context& context);
+std::string decision_text(const Decision& decision);
 
 }  // namespace cudaup

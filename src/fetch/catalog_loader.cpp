@@ -55,7 +55,7 @@ CatalogLoader::CatalogLoader(const Mirrors& mirrors, std::optional<Path> cache, 
 
 bool CatalogLoader::load(const std::set<ManifestId>& wanted) {
   constexpr std::size_t side_by_side = 8;
-  const bool listings_first = any(wanted, [](const ManifestId& id) { return id.is_listing(); });
+  const bool listings_first = std::ranges::any_of(wanted, [](const ManifestId& id) { return id.is_listing(); });
   std::vector<ManifestId> ids;
   std::copy_if(wanted.begin(), wanted.end(), std::back_inserter(ids),
                [&](const ManifestId& id) { return id.is_listing() == listings_first; });
@@ -101,7 +101,8 @@ void CatalogLoader::keep(const Origin& origin, const ManifestId& id, std::string
 }
 
 bool CatalogLoader::can_reach_all() const {
-  return !mirrors_.offline || !any(mirrors_.origins, [](const Origin& origin) { return origin.url.has_value(); });
+  return !mirrors_.offline ||
+         std::ranges::none_of(mirrors_.origins, [](const Origin& origin) { return origin.url.has_value(); });
 }
 
 std::optional<std::vector<Version>> CatalogLoader::listing_at(const Origin& origin, const ManifestId& id, int retries,

@@ -135,7 +135,7 @@ bool Fetcher::try_fetch(const std::string& path, Receiver& receiver, const Cance
                                static_cast<double>(pause.count()) / 1000));
     cancel.sleep(pause);
   }
-  if (any(last, [&](const Attempt& one) {
+  if (std::ranges::any_of(last, [&](const Attempt& one) {
         return one.outcome != missing && !(denied_is_missing && one.outcome == denied);
       })) {
     throw failure_of_all(mirrors_, path, last);

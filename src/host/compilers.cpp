@@ -71,6 +71,7 @@ Json& CompilerFinder::cache() {
 }
 
 void CompilerFinder::save_cache() {
+  const std::lock_guard lock(mutex_);
   try {
     if (std::exchange(has_news_, false) && cache_file_ && cache_) {
       os::replace_file(*cache_file_, pretty(*cache_), os::Durability::cache);
@@ -91,6 +92,7 @@ std::optional<HostCompiler> CompilerFinder::probe(const Path& path) {
     return msvc_at(path);
   }
   const auto stamp = fmt::format("{} {} {}", real.string(), status->size, status->modified);
+  const std::lock_guard lock(mutex_);
   auto& known = cache()[path.string()];
   if (member(known, "stamp") != stamp || !member(known, "is").is_string()) {
     known = {{"stamp", stamp}, {"is", identify(path, environment_)}};
@@ -133,7 +135,8 @@ std::optional<HostCompiler> CompilerFinder::standard(const std::string& prefix) 
 std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix) {
   std::vector<HostCompiler> found;
   const auto add = [&](const std::optional<HostCompiler>& compiler) {
-    if (compiler && !any(found, [&](const HostCompiler& known) { return known.word() == compiler->word(); })) {
+    if (compiler &&
+        std::ranges::none_of(found, [&](const HostCompiler& known) { return known.word() == compiler->word(); })) {
       found.push_back(*compiler);
     }
   };
@@ -166,14 +169,13 @@ std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix) {
   return found;
 }
 
-CompilerChoice choose_compiler(CompilerFinder& finder, const Words& asked, const Request& request,
-                               const Version& release, const Platform& platform, bool is_cross) {
+CompilerChoice choose_compiler(CompilerFinder& finder, const Request& request, const Version& release,
+                               const Platform& platform, bool is_cross) {
   const auto prefix = is_cross ? platform.triple + "-" : "";
-  const auto word = value_of(asked, "host-compiler");
-  if (is_path(word)) {
-    return {finder.probe(os::absolute(word))};
+  if (const auto& path = request.from_machine.compiler_path; !path.empty()) {
+    return {finder.probe(os::user_path(path))};
   }
-  const bool is_named = !word.empty() && lower(word) != "auto";
+  const bool is_named = request.names_a_compiler();
   auto judged = request;
   if (const auto glibc = is_cross || judged.glibc ? std::nullopt : os::glibc_version()) {
     judged.glibc = Version::try_parse(*glibc);
@@ -195,16 +197,17 @@ CompilerChoice choose_compiler(CompilerFinder& finder, const Words& asked, const
     return {*other};
   }
   if (is_named) {
-    return {std::nullopt,
-            fmt::format("{} is not on PATH, so nvcc will use the default compiler; install it, or give its "
-                        "path with --host-compiler",
-                        request.compilers.front().title())};
+    const auto found = map_to(all, [](const HostCompiler& compiler) { return compiler.title(); });
+    throw Error(Fault::unsatisfiable,
+                fmt::format("the host compiler {} is not on PATH", request.compilers.front().title()),
+                "install it, or give its path with --host-compiler")
+        .because(found.empty() ? "this machine has no C++ compiler" : "this machine has " + join(found, ", "));
   }
   const auto what =
       standard
           ? fmt::format("CUDA {} does not work with this machine's {}", release.text(), standard->title())
           : fmt::format("nvcc needs a C++ compiler{}, and none was found", is_cross ? " for " + platform.name : "");
-  return {std::nullopt, what + "; " + install_advice(judged, release, platform, prefix)};
+  return {.problem = what, .advice = install_advice(judged, release, platform, prefix)};
 }
 
 }  // namespace cudaup

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "base/json.hpp"
 #include "os/process.hpp"
 #include "resolve/request.hpp"
@@ -32,17 +34,20 @@ class CompilerFinder {
 
   os::Environment environment_;
   std::optional<Path> cache_file_;
+  std::mutex mutex_;  // for the cache: an install probes on one thread while another may plan again
   std::optional<Json> cache_;
   bool has_news_ = false;
 };
 
 struct CompilerChoice {
   std::optional<HostCompiler> compiler;  // empty where the standard one is left to do the job
-  std::string problem;                   // why no compiler will do, and which to install
+  std::string problem;                   // why no compiler will do
+  std::string advice;                    // which to install then
 };
 
 // The host compiler for a toolkit: the one that was asked for, or else a supported one where the standard one is not.
-CompilerChoice choose_compiler(CompilerFinder& finder, const Words& asked, const Request& request,
-                               const Version& release, const Platform& platform, bool is_cross);
+// One that was asked for and is not here is Fault::unsatisfiable.
+CompilerChoice choose_compiler(CompilerFinder& finder, const Request& request, const Version& release,
+                               const Platform& platform, bool is_cross);
 
 }  // namespace cudaup

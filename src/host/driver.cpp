@@ -4,11 +4,14 @@
 
 #include <array>
 
+#include "base/digest.hpp"
 #include "base/json.hpp"
 #include "catalog/architectures.hpp"
 #include "catalog/releases.hpp"
+#include "catalog/system.hpp"
 #include "host/machine.hpp"
 #include "os/files.hpp"
+#include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "resolve/checks.hpp"
 
@@ -29,9 +32,11 @@ Strings places_of(const std::string& on_linux, const std::string& on_windows) {
   if (os::is_windows()) {
     return {on_windows, os::variable("ProgramW6432").value_or("C:") + "\\NVIDIA Corporation\\NVSMI\\" + on_windows};
   }
-  return map_to(Strings{"", "/usr/lib/wsl/lib/", "/usr/lib64/", "/usr/lib64/nvidia/",
-                        "/usr/lib/" + os::processor_name() + "-linux-gnu/"},
-                [&](const std::string& folder) { return folder + on_linux; });
+  Strings places{on_linux};
+  for (const auto& folder : system_facts().driver_folders) {
+    places.push_back(replace_all(folder, "{processor}", os::processor_name()) + on_linux);
+  }
+  return places;
 }
 
 bool ask_nvml(const os::Library& nvml, Json& answer) {
@@ -73,7 +78,7 @@ std::string driver_version_for(int cuda) {
   const auto* first = find_first(release_facts().releases, [&](const auto& row) { return series.holds(row.since); });
   const auto& row = first != nullptr ? *first : release_facts().at(series.anchor());
   return series.anchor() < release_facts().releases.front().since && first == nullptr
-             ? "440"
+             ? driver_facts().before_every_release.text()
              : std::to_string(row.driver.on(os::is_windows())[0]);
 }
 
@@ -103,13 +108,21 @@ bool ask_libcuda(const os::Library& cuda, Json& answer) {
   return true;
 }
 
+Driver driver_from(const Json& answer) {
+  Driver driver{.version = Version::try_parse(answer.value("version", "")), .trouble = answer.value("trouble", "")};
+  for (const auto& gpu : member(answer, "gpus")) {
+    driver.gpus.push_back({gpu.at("name"), gpu.at("capability")});
+  }
+  return driver;
+}
+
 Driver run_probe() {
   auto environment = os::environment();
   environment.erase("CUDA_VISIBLE_DEVICES");  // What to build for does not depend on what one job may see.
   auto folders = split_exactly(value_of(environment, "LD_LIBRARY_PATH"), ':');
   std::erase_if(folders, [](const std::string& folder) {
-    return any(split(folder, "/"),
-               [](const std::string& part) { return part == "stubs" || part.starts_with("compat"); });
+    return std::ranges::any_of(split(folder, "/"),
+                               [](const std::string& part) { return part == "stubs" || part.starts_with("compat"); });
   });
   environment["LD_LIBRARY_PATH"] = join(folders, ":");
   constexpr int seconds = 30;
@@ -119,12 +132,15 @@ Driver run_probe() {
     return {.trouble = "the driver's library crashed or did not answer"};
   }
   const auto line = std::string_view(output).substr(at + marker.size());
-  const Json answer = parse_json(line.substr(0, line.find('\n')));
-  Driver driver{.version = Version::try_parse(answer.value("version", "")), .trouble = answer.value("trouble", "")};
-  for (const auto& gpu : member(answer, "gpus")) {
-    driver.gpus.push_back({gpu.at("name"), gpu.at("capability")});
-  }
-  return driver;
+  return driver_from(parse_json(line.substr(0, line.find('\n'))));
+}
+
+std::string driver_stamp(const os::Environment& environment) {
+  const auto on_windows = os::status(Path(value_of(environment, "SYSTEMROOT")) / "System32" / "nvml.dll");
+  return fingerprint(
+      join({os::host_name(), os::kernel_file("/proc/driver/nvidia/version"),
+            std::to_string(on_windows ? on_windows->modified : 0), value_of(environment, "LD_LIBRARY_PATH")},
+           "\n"));
 }
 
 }  // namespace
@@ -134,10 +150,31 @@ const Driver& probe_driver() {
   return driver;
 }
 
+void note_driver(const Path& file, const Driver& driver, const os::Environment& environment) {
+  const auto gpu_json = [](const Gpu& gpu) { return Json{{"name", gpu.name}, {"capability", gpu.capability}}; };
+  const Json note{{"stamp", driver_stamp(environment)},
+                  {"version", driver.version ? driver.version->text() : ""},
+                  {"gpus", map_to(driver.gpus, gpu_json)}};
+  try {
+    os::replace_file(file, pretty(note), os::Durability::cache);
+  } catch (const Error&) {
+    // A read-only home only costs a probe next time.
+  }
+}
+
+std::optional<Driver> noted_driver(const Path& file, const os::Environment& environment) {
+  try {
+    const Json note = parse_json(os::read_file(file).value_or("{}"));
+    return member(note, "stamp") == driver_stamp(environment) ? std::optional(driver_from(note)) : std::nullopt;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
 std::string ask_driver() {
   Json answer = Json::object();
   const auto ask = [&](const Strings& places, bool (*question)(const os::Library&, Json&)) {
-    return any(places, [&](const std::string& place) {
+    return std::ranges::any_of(places, [&](const std::string& place) {
       const auto library = os::Library::load(place);
       return library && question(*library, answer);
     });
@@ -165,7 +202,7 @@ std::string objection_to_compat(const Version& compat, const Version& release, c
     const bool is_dropped =
         architecture != nullptr && architecture->last_driver != 0 && own[0] > architecture->last_driver;
     const auto is_named = [&](const std::string& glob) { return matches_glob(lower(gpu.name), glob); };
-    if (is_dropped || any(driver_facts().gpus_without_forward, is_named)) {
+    if (is_dropped || std::ranges::any_of(driver_facts().gpus_without_forward, is_named)) {
       return "it does not support the " + gpu.name;
     }
   }

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "os/process.hpp"
 
 namespace cudaup {
 
@@ -20,6 +21,11 @@ struct Driver {
 
 // Asks NVML, then libcuda. That happens in a child process, since those libraries can print, hang or crash.
 const Driver& probe_driver();
+
+// An install notes the answer, so that choosing among installed toolkits needs no probe. The note holds for as long
+// as the host, its kernel module and the loader's path in `environment` stay the same.
+void note_driver(const Path& file, const Driver& driver, const os::Environment& environment);
+std::optional<Driver> noted_driver(const Path& file, const os::Environment& environment);
 
 // The child's side: the hidden command, and the line that it prints.
 inline const std::string probe_command = "probe-driver";

@@ -1,5 +1,6 @@
 #include "host/machine.hpp"
 
+#include "catalog/system.hpp"
 #include "os/files.hpp"
 #include "os/machine.hpp"
 
@@ -30,8 +31,9 @@ const std::string& native_platform() {
 }
 
 bool runs_here(const std::string& platform) {
-  return platform == native_platform() ||
-         any(platforms(), [&](const Platform& known) { return known.name == platform && is_like_this_machine(known); });
+  return platform == native_platform() || std::ranges::any_of(platforms(), [&](const Platform& known) {
+           return known.name == platform && is_like_this_machine(known);
+         });
 }
 
 std::vector<Path> usual_toolkit_places(const os::Environment& environment) {
@@ -42,35 +44,29 @@ std::vector<Path> usual_toolkit_places(const os::Environment& environment) {
       add_once(places, real);
     }
   };
-  const auto add_versions = [&](const Path& folder, std::string_view glob) {
-    const auto names = os::list_folder(folder);
-    std::for_each(names.rbegin(), names.rend(), [&](const std::string& name) {
+  const auto add_matches = [&](const Path& pattern) {
+    const auto glob = pattern.filename().string();
+    auto names = contains(glob, '*') ? os::list_folder(pattern.parent_path()) : Strings{glob};
+    std::ranges::reverse(names);
+    for (const auto& name : names) {
       if (matches_glob(name, glob)) {
-        add(folder / name);
+        add(pattern.parent_path() / name);
       }
-    });
+    }
   };
-  for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}) {
+  const auto& facts = system_facts();
+  for (const auto& name : facts.toolkit_variables) {
     add(value_of(environment, name));
   }
   if (const auto nvcc = os::find_program("nvcc", value_of(environment, "PATH"))) {
     add(fs::canonical(*nvcc).parent_path().parent_path());
   }
-  if (const Path programs = value_of(environment, "PROGRAMFILES"); !programs.empty()) {
-    add_versions(programs / "NVIDIA GPU Computing Toolkit" / "CUDA", "v*");
-    return places;
+  const Path programs = value_of(environment, "PROGRAMFILES");
+  for (const auto& pattern : programs.empty() ? facts.toolkit_folders : facts.toolkit_folders_in_program_files) {
+    add_matches(programs / pattern);
   }
-  for (const char* place : {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"}) {
-    add(place);
-  }
-  add_versions("/usr/local", "cuda-*");
-  add_versions("/opt", "cuda-*");
-  return places;
-}
 
-std::string value_of(const os::Environment& environment, const std::string& name) {
-  const auto found = environment.find(name);
-  return found == environment.end() ? "" : found->second;
+  return places;
 }
 
 }  // namespace cudaup

@@ -16,7 +16,4 @@ bool runs_here(const std::string& platform);
 // Folders that may hold a toolkit which something else installed, the one that the system would use first.
 std::vector<Path> usual_toolkit_places(const os::Environment& environment);
 
-// Empty where the variable is unset.
-std::string value_of(const os::Environment& environment, const std::string& name);
-
 }  // namespace cudaup

@@ -67,7 +67,7 @@ class File {
   [[nodiscard]] bool try_lock(Lock kind) const;
   // False once the file has been deleted or replaced.
   [[nodiscard]] bool is_still_at_its_path() const;
-  // Keeps the file, and so its lock, open for as long as the program that os::become starts.
+  // Keeps the file, and so its lock, open for as long as the program that os::hand_over_to starts.
   void keep_open_in_child() const;
 
   [[nodiscard]] const Path& path() const { return path_; }

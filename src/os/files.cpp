@@ -6,6 +6,7 @@
 #include <random>
 
 #include "base/error.hpp"
+#include "os/process.hpp"
 
 namespace cudaup::os {
 
@@ -91,6 +92,19 @@ std::uint64_t free_space(Path path) {
 Path absolute(const Path& path) {
   const Path normal = fs::absolute(path).lexically_normal();
   return normal.has_filename() ? normal : normal.parent_path();
+}
+
+Path user_path(const std::string& text) {
+  if (trim(text).empty()) {
+    throw Error(Fault::input, "a path is empty", "name a folder or file");
+  }
+  const auto home = variable("HOME");
+  return os::absolute(home && (text == "~" || text.starts_with("~/")) ? *home + text.substr(1) : text);
+}
+
+bool is_within(const Path& path, const Path& folder) {
+  const auto relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
 }
 
 Discarded::~Discarded() {

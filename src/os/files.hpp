@@ -30,6 +30,11 @@ std::uint64_t free_space(Path path);
 // Absolute, with "." and ".." resolved and no final separator.
 Path absolute(const Path& path);
 
+// A path as a user gave it: absolute, and with a leading "~" expanded where no shell did.
+Path user_path(const std::string& text);
+// Whether `path` is `folder` or lies under it, by their names alone.
+bool is_within(const Path& path, const Path& folder);
+
 // Deletes a path when it goes out of scope, so that unfinished work needs no clean-up code.
 class Discarded {
  public:

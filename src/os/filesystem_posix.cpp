@@ -47,10 +47,13 @@ bool try_make_folder(const Path& folder) {
   if (struct stat raw{}; reason != ENOENT && ::stat(folder.c_str(), &raw) == 0 && S_ISDIR(raw.st_mode)) {
     return true;
   }
-  // One that existed a moment ago and is gone now is as good as a missing parent.
+  // Another cudaup can delete the folder between our mkdir and stat. The caller then tries again.
   const bool is_missing = errno == ENOENT && (reason == ENOENT || reason == EEXIST);
-  errno = reason;
-  return is_missing ? false : throw last_error("create the folder", folder);
+  if (!is_missing) {
+    errno = reason;
+    throw last_error("create the folder", folder);
+  }
+  return false;
 }
 
 void remove_if_empty(const Path& folder) {

@@ -11,6 +11,9 @@ namespace cudaup::os {
 // Such as "linux" and "x86_64".
 std::string system_name();
 std::string processor_name();
+std::string host_name();
+// A file under /proc or /sys. Empty where it is missing, or a sandbox denies it.
+std::string kernel_file(const Path& path);
 inline bool is_windows() {
   return system_name() == "windows";
 }

@@ -23,15 +23,6 @@ utsname kernel() {
   return names;
 }
 
-// Sandboxes deny some of /proc and /sys, which is as good as absent.
-std::string kernel_file(const Path& path) {
-  try {
-    return read_file(path).value_or("");
-  } catch (const Error&) {
-    return "";
-  }
-}
-
 std::optional<Path> xdg_folder(const std::string& name, const char* below_home) {
   if (const auto set = variable(name); set && set->starts_with('/')) {
     return *set;
@@ -48,6 +39,18 @@ std::string system_name() {
 
 std::string processor_name() {
   return kernel().machine;
+}
+
+std::string host_name() {
+  return kernel().nodename;
+}
+
+std::string kernel_file(const Path& path) {
+  try {
+    return read_file(path).value_or("");
+  } catch (const Error&) {
+    return "";
+  }
 }
 
 std::string board_name() {
@@ -114,7 +117,8 @@ TrustRoots system_trust_roots() {
     }
   }
   const char* folder = "/etc/ssl/certs";
-  const bool is_hashed = any(list_folder(folder), [](const std::string& name) { return name.ends_with(".0"); });
+  const bool is_hashed =
+      std::ranges::any_of(list_folder(folder), [](const std::string& name) { return name.ends_with(".0"); });
   return {.folder = is_hashed ? folder : ""};
 }
 

@@ -21,6 +21,14 @@ std::string processor_name() {
   return ask != nullptr && ask(GetCurrentProcess(), &process, &machine) != 0 && machine == arm64 ? "aarch64" : "x86_64";
 }
 
+std::string host_name() {
+  return variable("COMPUTERNAME").value_or("");
+}
+
+std::string kernel_file(const Path& /*path*/) {
+  return "";
+}
+
 std::string board_name() {
   return "";
 }

@@ -44,6 +44,6 @@ struct Captured {
 // `command[0]` is a path. The program is killed after `seconds`; one that cannot start exits 127.
 Captured capture(const Strings& command, const Environment& environment, int seconds);
 // Hands over to a program, whose exit code becomes this process's. Throws only where it cannot start.
-[[noreturn]] void become(const Strings& command, const Environment& environment);
+[[noreturn]] void hand_over_to(const Strings& command, const Environment& environment);
 
 }  // namespace cudaup::os

@@ -64,7 +64,8 @@ Strings start(int argc, char** argv) {
 void catch_interrupts() {
   Cancel::root();  // Made here, since a handler may not.
   struct sigaction action {};
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  // Without SA_RESTART, so that a read that waits on a pipe or a terminal ends too.
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
   action.sa_handler = [](int number) {
     caught_signal = number;
     Cancel::root().request();
@@ -151,7 +152,7 @@ Captured capture(const Strings& command, const Environment& environment, int sec
   return result;
 }
 
-void become(const Strings& command, const Environment& environment) {
+void hand_over_to(const Strings& command, const Environment& environment) {
   ::umask(users_umask);
   Argv variables(environment);
   char** const before = std::exchange(environ, variables.get());  // execvp searches the PATH in environ.

@@ -260,7 +260,7 @@ Captured capture(const Strings& command, const Environment& environment, int sec
   return {static_cast<int>(wait_for_exit(child)), output};
 }
 
-void become(const Strings& command, const Environment& environment) {
+void hand_over_to(const Strings& command, const Environment& environment) {
   restore_console();
   // The child shares the console, so Ctrl-C reaches it directly, and it decides what that means.
   SetConsoleCtrlHandler(leave_to_child, TRUE);

@@ -2,12 +2,11 @@
 
 #include "os/files.hpp"
 #include "project/project.hpp"
-#include "resolve/request.hpp"
 
 namespace cudaup {
 
 std::optional<Lock> Lock::read(const Path& path) {
-  const auto text = os::read_file(path, 8 * largest_user_file);
+  const auto text = read_project_file(path, 8 * largest_user_file);
   return text ? std::optional(parse(*text, os::display(path))) : std::nullopt;
 }
 
@@ -17,6 +16,9 @@ Lock Lock::parse(std::string_view text, const std::string& name) {
     check_format(json);
     Lock lock{json.at("request").get<Words>(), json.at("project").get<Words>(),
               map_to(json.at("toolkits"), Selection::from_json)};
+    if (lock.selections.empty()) {
+      throw Error(Fault::input, "it holds no toolkit");
+    }
     for (const auto& [word, value] : lock.request) {
       check_word(word, value);
     }
@@ -24,9 +26,33 @@ Lock Lock::parse(std::string_view text, const std::string& name) {
   } catch (const std::exception&) {
     Error error = Error::current().within("cannot read " + name);
     error.fault = error.fault == Fault::integrity ? error.fault : Fault::input;
-    error.hint = error.hint == upgrade_hint ? error.hint : "write it anew with `cudaup lock --upgrade`";
+    if (error.detail != Detail::newer_format) {
+      error.hint = "write it anew with `cudaup lock --upgrade`";
+    }
     throw Error(error);
   }
+}
+
+Words Lock::words_beside(const Words& project_now) const {
+  Words words = request;
+  for (const auto& word : vocabulary()) {
+    const auto value = value_of(project_now, word.name);
+    if (value == value_of(project, word.name)) {
+      continue;
+    }
+    words[word.name] = value;
+    if (value.empty()) {
+      words.erase(word.name);
+    }
+  }
+  return words;
+}
+
+const Selection* Lock::selection_for(const std::string& platform) const {
+  return find_first(selections, [&](const Selection& selection) {
+    const auto* taken = platform_at(platform, selection.release);
+    return taken != nullptr && taken->name == selection.platform;
+  });
 }
 
 std::string Lock::text() const {

@@ -13,8 +13,14 @@ struct Lock {
   static Lock parse(std::string_view text, const std::string& name);
   [[nodiscard]] std::string text() const;
 
+  // The locked request, but for each word that the project's files have changed since.
+  [[nodiscard]] Words words_beside(const Words& project_now) const;
+  // For a platform or a board. Null where the lock does not cover it.
+  [[nodiscard]] const Selection* selection_for(const std::string& platform) const;
+  [[nodiscard]] const Version& release() const { return selections.front().release; }
+
   Words request;
-  Words project;  // what the project's files said then; while they still do, `request` stands in for them
+  Words project;  // what the project's files said then
   std::vector<Selection> selections;
 };
 

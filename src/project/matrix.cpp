@@ -45,7 +45,7 @@ bool matches(const Yaml& value, const Yaml& pattern) {
   }
   const auto same_item = [](const Yaml::Node& a, const Yaml::Node& b) { return matches(*a, *b); };
   return std::equal(value.items.begin(), value.items.end(), pattern.items.begin(), pattern.items.end(), same_item) &&
-         !any(pattern.members, [&](const Yaml::Member& wanted) {
+         std::ranges::none_of(pattern.members, [&](const Yaml::Member& wanted) {
            const auto own = value.find(wanted.key);
            return !own || !matches(*own, *wanted.value);
          });
@@ -57,7 +57,7 @@ auto column(Row& row, const std::string& key) {
 }
 
 bool row_matches(const MatrixRow& row, const MatrixRow& pattern) {
-  return !any(pattern, [&](const Yaml::Member& wanted) {
+  return std::ranges::none_of(pattern, [&](const Yaml::Member& wanted) {
     const auto* own = column(row, wanted.key);
     return own == nullptr || !matches(*own->value, *wanted.value);
   });
@@ -134,7 +134,7 @@ std::vector<MatrixRow> expand_buildkite(const Yaml& matrix) {
     const auto is_meant = [&](const MatrixRow& row) { return row_matches(row, cells); };
     if (const auto skip = adjustment->find("skip"); skip && !skip->is_null() && lower(skip->text) != "false") {
       std::erase_if(rows, is_meant);
-    } else if (!any(rows, is_meant)) {
+    } else if (std::ranges::none_of(rows, is_meant)) {
       rows.push_back(cells);
     }
   }

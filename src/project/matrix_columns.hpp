@@ -2,7 +2,7 @@
 
 #include "base/json.hpp"
 #include "project/matrix.hpp"
-#include "resolve/words.hpp"
+#include "resolve/vocabulary.hpp"
 
 namespace cudaup {
 

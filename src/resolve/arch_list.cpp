@@ -9,8 +9,8 @@ namespace {
 
 constexpr std::size_t longest_list = 4096;
 
-void add_target(std::vector<Target>& targets, const Target& added) {
-  if (auto* known = find_first(targets, [&](const Target& t) { return t.architecture == added.architecture; })) {
+void add_target(std::vector<GpuCode>& targets, const GpuCode& added) {
+  if (auto* known = find_first(targets, [&](const GpuCode& t) { return t.architecture == added.architecture; })) {
     known->cubin |= added.cubin;
     known->ptx |= added.ptx;
   } else {
@@ -19,7 +19,7 @@ void add_target(std::vector<Target>& targets, const Target& added) {
 }
 
 // Empty where the item is not written as a number at all.
-std::optional<Target> parse_numbered(std::string_view item) {
+std::optional<GpuCode> parse_numbered(std::string_view item) {
   const std::string_view typed = item;
   const bool in_gencode = take_prefix(item, "code=");
   take_prefix(item, "arch=");
@@ -45,7 +45,7 @@ std::optional<Target> parse_numbered(std::string_view item) {
                     ? fmt::format("write {0}.0 as {0}0, or in quotes", *number)
                     : "the architectures are " + join(names, " "));
   }
-  return Target{architecture, !only_ptx, only_ptx || plus_ptx || !(only_cubin || is_dotted || in_gencode)};
+  return GpuCode{architecture, !only_ptx, only_ptx || plus_ptx || !(only_cubin || is_dotted || in_gencode)};
 }
 
 class ListParser {
@@ -81,7 +81,7 @@ class ListParser {
 
   static const ArchitectureFacts::Gpu* find_gpu(const std::string& key) {
     return find_first(architecture_facts().gpus, [&](const auto& gpu) {
-      return any(gpu.names, [&](const std::string& glob) { return matches_glob(key, glob); });
+      return std::ranges::any_of(gpu.names, [&](const std::string& glob) { return matches_glob(key, glob); });
     });
   }
 
@@ -175,10 +175,10 @@ ArchList ArchList::parse(std::string_view text) {
                 "name at least one; all, all-major and native must stand alone");
   }
   for (const auto& target : list.targets) {
-    const auto is_plain_twin = [&](const Target& other) {
+    const auto is_plain_twin = [&](const GpuCode& other) {
       return other.cubin && other.architecture == architecture_facts().find(target.architecture->number);
     };
-    if (target.cubin && target.architecture->suffix == 'f' && any(list.targets, is_plain_twin)) {
+    if (target.cubin && target.architecture->suffix == 'f' && std::ranges::any_of(list.targets, is_plain_twin)) {
       throw Error(Fault::input, fmt::format("nvcc cannot build both sm_{0} and sm_{0}f", target.architecture->number),
                   fmt::format("keep {}f, which runs wherever the other does", target.architecture->number));
     }
@@ -186,8 +186,8 @@ ArchList ArchList::parse(std::string_view text) {
   return list;
 }
 
-std::vector<Target> ArchList::targets_in(const Version& release) const {
-  std::vector<Target> result;
+std::vector<GpuCode> ArchList::targets_in(const Version& release) const {
+  std::vector<GpuCode> result;
   for (const auto& target : targets) {
     if (const auto* architecture = architecture_in(*target.architecture, release)) {
       add_target(result, {architecture, target.cubin, target.ptx});
@@ -210,11 +210,11 @@ std::vector<Target> ArchList::targets_in(const Version& release) const {
   return result;
 }
 
-std::string Target::for_cmake() const {
+std::string GpuCode::for_cmake() const {
   return architecture->name + (cubin && ptx ? "" : cubin ? "-real" : "-virtual");
 }
 
-std::vector<int> Target::runs_on(bool by_jit) const {
+std::vector<int> GpuCode::runs_on(bool by_jit) const {
   const auto& own = *architecture;
   if (by_jit ? !ptx : !cubin) {
     return {};
@@ -240,12 +240,12 @@ const Architecture* architecture_in(const Architecture& architecture, const Vers
   return twin != nullptr && twin->cuda.holds(release) ? twin : nullptr;
 }
 
-std::string cmake_list(const std::vector<Target>& targets) {
-  return join(map_to(targets, [](const Target& target) { return target.for_cmake(); }), ";");
+std::string cmake_list(const std::vector<GpuCode>& targets) {
+  return join(map_to(targets, [](const GpuCode& target) { return target.for_cmake(); }), ";");
 }
 
-std::string pytorch_list(const std::vector<Target>& targets) {
-  std::vector<Target> known;
+std::string pytorch_list(const std::vector<GpuCode>& targets) {
+  std::vector<GpuCode> known;
   for (const auto& target : targets) {
     const auto& own = *target.architecture;
     if (!contains(architecture_facts().unknown_to_pytorch, own.number)) {
@@ -253,7 +253,7 @@ std::string pytorch_list(const std::vector<Target>& targets) {
       add_target(known, {own.suffix == 'f' ? architecture_facts().find(own.number) : &own, true, target.ptx});
     }
   }
-  const auto spell = [](const Target& target) {
+  const auto spell = [](const GpuCode& target) {
     const auto& own = *target.architecture;
     return dotted(own.number) + (own.suffix == 'a' ? "a" : "") + (target.ptx ? "+PTX" : "");
   };

@@ -5,7 +5,7 @@
 namespace cudaup {
 
 // An architecture and the code to build for it.
-struct Target {
+struct GpuCode {
   const Architecture* architecture;
   bool cubin = true;
   bool ptx = true;
@@ -14,7 +14,7 @@ struct Target {
   [[nodiscard]] std::string for_cmake() const;
   // The compute capabilities that can run the code: directly, or from PTX where `by_jit`.
   [[nodiscard]] std::vector<int> runs_on(bool by_jit) const;
-  bool operator==(const Target&) const = default;
+  bool operator==(const GpuCode&) const = default;
 };
 
 struct ArchList {
@@ -24,18 +24,18 @@ struct ArchList {
   static ArchList parse(std::string_view text);
 
   // With `all` expanded, and renamed architectures as `release` calls them.
-  [[nodiscard]] std::vector<Target> targets_in(const Version& release) const;
+  [[nodiscard]] std::vector<GpuCode> targets_in(const Version& release) const;
 
   Keyword keyword = Keyword::none;
-  std::vector<Target> targets;
+  std::vector<GpuCode> targets;
   Strings warnings;
 };
 
 // The architecture as this release knows it, under either name; null where it does not.
 const Architecture* architecture_in(const Architecture& architecture, const Version& release);
 // CUDAARCHS and TORCH_CUDA_ARCH_LIST.
-std::string cmake_list(const std::vector<Target>& targets);
-std::string pytorch_list(const std::vector<Target>& targets);
+std::string cmake_list(const std::vector<GpuCode>& targets);
+std::string pytorch_list(const std::vector<GpuCode>& targets);
 // "8.6"
 std::string dotted(int number);
 

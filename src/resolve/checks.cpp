@@ -100,7 +100,7 @@ void check_driver(const Request& request, const Version& release, const Platform
     return;
   }
   if (support == DriverSupport::minor_version) {
-    if (any(request.arch.targets, [](const Target& target) { return !target.cubin; })) {
+    if (std::ranges::any_of(request.arch.targets, [](const GpuCode& target) { return !target.cubin; })) {
       verdict.refusals.push_back(fmt::format("driver {} cannot compile the PTX of a newer CUDA", driver.text()));
     }
     verdict.doubts.push_back(
@@ -122,8 +122,8 @@ void check_glibc(const Request& request, const Version& release, Verdict& verdic
   }
   const auto reason =
       fmt::format("CUDA {} needs glibc {}, not {}", row->cuda.in_words(), row->minimum.text(), request.glibc->text());
-  const bool only_compiler = !any(request.components, [](const ComponentWish& wish) {
-    return !contains(Strings{"compiler", "runtime", "cuda_nvcc", "cuda_cudart"}, wish.name);
+  const bool only_compiler = std::ranges::none_of(request.components, [](const ComponentRequest& requested) {
+    return !contains(release_facts().compiler_parts, requested.name);
   });
   if (only_compiler && *request.glibc >= release_facts().compiler_glibc) {
     verdict.doubts.push_back(reason + ", though nvcc and cudart alone do with less");
@@ -132,12 +132,10 @@ void check_glibc(const Request& request, const Version& release, Verdict& verdic
   }
 }
 
-// A version that was given outright goes before one in a name.
 void check_spellings(const Request& request, const Version& release, Verdict& verdict) {
-  for (const auto& wish : request.components) {
-    if (!wish.cuda.holds(release)) {
-      (request.cuda.is_open() ? verdict.refusals : verdict.doubts)
-          .push_back(fmt::format("{} is named for CUDA {}", wish.typed, wish.cuda.text()));
+  for (const auto& requested : request.components) {
+    if (!requested.cuda.holds(release)) {
+      verdict.refusals.push_back(fmt::format("{} is named for CUDA {}", requested.typed, requested.cuda.text()));
     }
   }
 }
@@ -145,7 +143,7 @@ void check_spellings(const Request& request, const Version& release, Verdict& ve
 const Platform* check_platform(const std::string& name, const Version& release, Verdict& verdict) {
   const auto* platform = platform_at(name, release);
   if (platform == nullptr) {
-    const auto* board = find_first(boards(), [&](const Board& known) { return known.name == name; });
+    const auto* board = board_named(name);
     const auto ranges = board != nullptr
                             ? map_to(board->takes, [](const auto& choice) { return choice.first.in_words(); })
                             : Strings{platform_named(name).cuda.in_words()};
@@ -181,7 +179,7 @@ DriverSupport driver_support(const Version& driver, const Version& release, bool
 Verdict check_compiler(const Compiler& compiler, const Request& request, const Version& release,
                        const Platform& platform) {
   Verdict verdict;
-  if ((compiler.family == "msvc") != platform.is_windows()) {
+  if (!platform.takes_compiler(compiler.family)) {
     verdict.refusals.push_back(fmt::format("nvcc does not work with {} on {}", compiler.family, platform.name));
     return verdict;
   }

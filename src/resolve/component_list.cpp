@@ -22,11 +22,11 @@ std::string essence(std::string_view name) {
   return result.empty() && lower(name).starts_with("cuda") ? "cuda" : result;
 }
 
-using Names = std::map<std::string, ComponentWish>;
+using Names = std::map<std::string, ComponentRequest>;
 
-void add_names(Names& names, const Strings& spellings, const ComponentWish& wish) {
+void add_names(Names& names, const Strings& spellings, const ComponentRequest& requested) {
   for (const auto& spelling : spellings) {
-    names.emplace(essence(spelling), wish);
+    names.emplace(essence(spelling), requested);
   }
 }
 
@@ -53,7 +53,7 @@ const Names& library_names() {
       for (const auto& component : library.components) {
         add_names(names, {component}, {.name = component, .library = &library});
       }
-      ComponentWish whole{.name = library.components.front(), .library = &library};
+      ComponentRequest whole{.name = library.components.front(), .library = &library};
       add_names(names, {library.product}, whole);
       add_names(names, library.aliases, whole);
       whole.with_libraries = false;
@@ -67,14 +67,14 @@ const Names& library_names() {
 std::optional<std::string> nearest_name(std::string_view typed, std::size_t max_edits) {
   Strings known;
   for (const auto* names : {&toolkit_names(), &library_names()}) {
-    for (const auto& [name, wish] : *names) {
+    for (const auto& [name, requested] : *names) {
       known.push_back(name);
     }
   }
   return nearest(essence(typed), known, max_edits);
 }
 
-const ComponentWish* look_up(const Names& names, const std::string& key) {
+const ComponentRequest* look_up(const Names& names, const std::string& key) {
   const auto found = names.find(key);
   return found == names.end() ? nullptr : &found->second;
 }
@@ -90,10 +90,11 @@ VersionRange releases_in_name(const std::string& name) {
   return is_release && release[0].size() == 2 ? VersionRange::parse(join(release, ".")) : VersionRange{};
 }
 
-ComponentWish identify(const std::string& name, VersionRange& pin) {
+ComponentRequest identify(const std::string& name, VersionRange& pin) {
   const auto key = essence(name);
   const bool is_stub = key == "driver" && lower(name).find("dev") != std::string::npos;
-  if (!is_stub && any(component_facts().driver_parts, [&](const std::string& part) { return essence(part) == key; })) {
+  if (!is_stub && std::ranges::any_of(component_facts().driver_parts,
+                                      [&](const std::string& part) { return essence(part) == key; })) {
     throw Error(Fault::input, quote(name) + " is part of the driver, which cudaup never installs",
                 "take the driver from the system's packages; the stub for linking -lcuda comes with cudart");
   }
@@ -125,7 +126,7 @@ ComponentWish identify(const std::string& name, VersionRange& pin) {
 
 }  // namespace
 
-std::vector<ComponentWish> parse_components(std::string_view text) {
+std::vector<ComponentRequest> parse_components(std::string_view text) {
   if (text.size() > longest_component_list) {
     throw Error(Fault::input, "the list of components is longer than 16 KiB");
   }
@@ -139,17 +140,20 @@ std::vector<ComponentWish> parse_components(std::string_view text) {
       items.push_back(item);
     }
   }
+  if (items.empty()) {
+    throw Error(Fault::input, quote(text) + " names no component", "write, for example, compiler,cublas");
+  }
   return map_to(items, [](const std::string& item) {
     auto [name, pin] = Dependency::parse(item);
-    auto wish = identify(name, pin);
-    if (!pin.is_open() && component_facts().group(wish.name) != nullptr) {
+    auto requested = identify(name, pin);
+    if (!pin.is_open() && component_facts().group(requested.name) != nullptr) {
       throw Error(Fault::input, "the group " + quote(name) + " has no version of its own",
                   "give the CUDA version as the first argument");
     }
-    wish.typed = item;
-    wish.pin = pin;
-    wish.cuda = releases_in_name(name);
-    return wish;
+    requested.typed = item;
+    requested.pin = pin;
+    requested.cuda = releases_in_name(name);
+    return requested;
   });
 }
 

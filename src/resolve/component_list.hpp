@@ -6,7 +6,9 @@
 namespace cudaup {
 
 // One item of `components`.
-struct ComponentWish {
+struct ComponentRequest {
+  // Whether it says which releases are meant, by its spelling or by the version of a part of the toolkit.
+  [[nodiscard]] bool names_a_release() const { return !cuda.is_open() || (library == nullptr && !pin.is_open()); }
   std::string typed;
   std::string name;  // a group, or a component's name in the manifests
   VersionRange pin;
@@ -17,7 +19,7 @@ struct ComponentWish {
 
 // Takes redist, apt, conda and Windows installer spellings. A name that is not known, and not a slip for one that is,
 // passes as typed: a release newer than this program may have it.
-std::vector<ComponentWish> parse_components(std::string_view text);
+std::vector<ComponentRequest> parse_components(std::string_view text);
 
 bool is_component_name(std::string_view word);
 Error unknown_component(std::string_view typed);

@@ -1,18 +1,27 @@
 #pragma once
 
 #include "resolve/search.hpp"
+#include "resolve/vocabulary.hpp"
 
 namespace cudaup {
 
 struct Conflict {
-  // As an error for the user; `command` goes in front of the suggestion.
-  [[nodiscard]] Error as_error(const std::string& command) const;
+  struct Demand {
+    const Word* word;
+    std::string description;
+  };
 
-  Strings wishes;  // the fewest that cannot all be met, as arguments
+  struct Suggestion {
+    Request request;
+    Version release;
+  };
+
+  [[nodiscard]] Error as_error() const;
+
+  std::vector<Demand> demands;  // the fewest that cannot all be met
   Strings reasons;
   bool no_such_release = false;
-  std::optional<Words> nearest;  // a request that works
-  Version nearest_release;
+  std::optional<Suggestion> nearest;  // a request that works
 };
 
 enum class Suggest : std::uint8_t { nearest, nothing };

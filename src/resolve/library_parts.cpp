@@ -16,12 +16,12 @@ struct Wanted {
 // Keyed by position in the table, where a library comes before those that it needs.
 using Wants = std::map<const Library*, Wanted>;
 
-void want(Wants& wants, const ComponentWish& wish) {
-  auto& wanted = wants[wish.library];
-  add_once(wanted.components, wish.name);
-  wanted.with_libraries |= wish.with_libraries;
-  if (!wish.pin.is_open()) {
-    wanted.pins.push_back(wish.pin);
+void want(Wants& wants, const ComponentRequest& requested) {
+  auto& wanted = wants[requested.library];
+  add_once(wanted.components, requested.name);
+  wanted.with_libraries |= requested.with_libraries;
+  if (!requested.pin.is_open()) {
+    wanted.pins.push_back(requested.pin);
   }
 }
 
@@ -46,13 +46,17 @@ class Chooser {
 
     std::optional<LibraryParts> doubtful;
     LibraryParts failure;
-    const auto& labels = catalog_.labels(library.product, library.labels);
+    auto labels = catalog_.labels(library.product, library.labels);
+    const auto kept = value_of(request_.kept_labels, library.product);
+    if (!kept.empty()) {
+      labels.push_back(Version::parse(kept));
+    }
     for (auto label = labels.rbegin(); label != labels.rend(); ++label) {
-      if (any(wanted.pins, [&](const VersionRange& pin) { return !pin_allows(pin, *label); })) {
+      if (std::ranges::any_of(wanted.pins, [&](const VersionRange& pin) { return !pin_allows(pin, *label); })) {
         continue;
       }
       auto verdict = check(library, *label);
-      const bool is_sure = verdict.doubts.empty();
+      const bool is_sure = verdict.doubts.empty() || label->text() == kept;
       if (!is_sure && doubtful) {
         continue;
       }
@@ -109,10 +113,10 @@ class Chooser {
   }
 
   [[nodiscard]] bool applies(const Library::Doubt& doubt) const {
-    const auto is_meant = [&](const Target& target) {
+    const auto is_meant = [&](const GpuCode& target) {
       return doubt.sm.holds(Version::parse(std::to_string(target.architecture->number)));
     };
-    return doubt.cuda.holds(release_) && (doubt.sm.is_open() || any(request_.arch.targets, is_meant)) &&
+    return doubt.cuda.holds(release_) && (doubt.sm.is_open() || std::ranges::any_of(request_.arch.targets, is_meant)) &&
            (doubt.linux_driver.is_open() ||
             (request_.driver && !platform_.is_windows() && doubt.linux_driver.holds(request_.driver->newest())));
   }
@@ -153,7 +157,8 @@ class Chooser {
       return false;
     }
     const auto version = Version::try_parse(entry->version).value_or(label);
-    return !any(wanted.pins, [&](const VersionRange& pin) { return !pin.holds(label) && !pin.holds(version); });
+    return std::ranges::none_of(wanted.pins,
+                                [&](const VersionRange& pin) { return !pin.holds(label) && !pin.holds(version); });
   }
 
   const Request& request_;
@@ -167,9 +172,9 @@ class Chooser {
 LibraryParts choose_libraries(const Request& request, const Version& release, const Platform& platform,
                               CatalogView& catalog) {
   Wants wants;
-  for (const auto& wish : request.components) {
-    if (wish.library != nullptr) {
-      want(wants, wish);
+  for (const auto& requested : request.components) {
+    if (requested.library != nullptr) {
+      want(wants, requested);
     }
   }
   for (const auto& [library, wanted] : wants) {

@@ -4,30 +4,39 @@
 
 #include "catalog/layout.hpp"
 #include "resolve/arch_list.hpp"
+#include "resolve/compiler.hpp"
 #include "resolve/component_list.hpp"
-#include "resolve/words.hpp"
+#include "resolve/spec.hpp"
 
 namespace cudaup {
 
-struct Compiler {
-  // "gcc-12", "g++ 12.3", "llvm16", "msvc-19.44", "msvc-14.44" or "vs2022".
-  static Compiler parse(std::string_view text);
-  // "gcc 12"
-  [[nodiscard]] std::string title() const { return family + " " + version.text(); }
-  [[nodiscard]] std::string word() const { return family + "-" + version.text(); }
-
-  std::string family;
-  Version version;  // as far as it was given; "gcc 11" is judged as the newest 11.x
-};
-
-// Words as values. Those that ask about this machine (`auto`, `native`, a compiler's path) are replaced beforehand.
+// What was asked for, as values. `parse_request` makes one from words.
 struct Request {
-  // `platform` serves where the words name none.
-  static Request parse(const Words& words, const std::string& platform);
+  // The values that are to come from this machine. They stay marked once they have been filled in.
+  struct FromMachine {
+    bool compiler = false;
+    bool driver = false;
+    bool glibc = false;
+    std::string compiler_path;
+  };
 
-  Words words;
-  VersionRange cuda;
-  std::vector<ComponentWish> components;
+  // The releases that SPEC allows: all of them, where it names one toolkit instead.
+  [[nodiscard]] const VersionRange& releases() const;
+  [[nodiscard]] bool names_a_toolkit() const { return !std::holds_alternative<VersionRange>(cuda); }
+  // Whether the compiler was given by family and version, and so has to be found.
+  [[nodiscard]] bool names_a_compiler() const {
+    return !compilers.empty() && !from_machine.compiler && from_machine.compiler_path.empty();
+  }
+
+  // The same request for one release.
+  [[nodiscard]] Request at(const Version& release) const;
+  // The same for another platform, less the words that cannot apply there.
+  [[nodiscard]] Request on(const std::string& other_platform) const;
+  // What a request gets that names no components.
+  void use_default_components();
+
+  Spec cuda;
+  std::vector<ComponentRequest> components;
   ArchList arch;
   // Any one of them will do. There are several only where they are all that this machine has.
   std::vector<Compiler> compilers;
@@ -37,16 +46,14 @@ struct Request {
   std::optional<Version> glibc;
   bool oldest = false;
   std::string platform;  // a platform's or a board's name
+  Strings platforms;
   std::string target;
   Filter filter = Filter::none;
   std::optional<bool> library_path;
   bool compat = false;
+  FromMachine from_machine;
+  // By product, the label of a library that is to be kept for as long as it fits.
+  std::map<std::string, std::string> kept_labels;
 };
-
-// The words in it that ask about this machine, such as "driver: auto".
-Strings machine_words(const Words& words);
-bool is_path(std::string_view host_compiler);
-// Checks one word as a file gives it: `auto` and its like pass, and a compiler's path does not.
-void check_word(const std::string& name, const std::string& value);
 
 }  // namespace cudaup

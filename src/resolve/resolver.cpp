@@ -12,7 +12,7 @@ Resolution resolve(const Request& request, const Catalog& catalog, Suggest sugge
 }
 
 std::optional<Plan> plan_within(const Request& request, const Selection& selection) {
-  if (!request.cuda.holds(selection.release)) {
+  if (!request.releases().holds(selection.release)) {
     return std::nullopt;
   }
   const auto catalog = selection.as_catalog();

@@ -16,16 +16,7 @@ const std::vector<Version>& built_in_releases() {
 }
 
 bool is_exact(const Request& request) {
-  return request.cuda.single() != nullptr && request.cuda.single()->size() >= 3;
-}
-
-CatalogView::Lookup toolkit_manifest(const Version& release, CatalogView& catalog) {
-  if (catalog.is_closed() || !comes_as_installer(release)) {
-    return catalog.manifest({toolkit_product, release.text()});
-  }
-  const auto found = installer_facts().manifests.find(release.text());
-  const bool exists = found != installer_facts().manifests.end();
-  return {exists, exists ? &found->second : nullptr};
+  return request.releases().single() != nullptr && request.releases().single()->size() >= 3;
 }
 
 Selection select(const Request& request, const Version& release, const Manifest* manifest, CatalogView& catalog,
@@ -41,10 +32,13 @@ Selection select(const Request& request, const Version& release, const Manifest*
     verdict.add(separate.verdict);
     // These go first, so that a separate cuBLAS takes the place of the toolkit's.
     selection.components.insert(selection.components.end(), separate.components.begin(), separate.components.end());
-    for (const auto& wish : request.components) {
-      if (wish.library == nullptr) {
-        toolkit.add_wish(wish, verdict);
+    for (const auto& requested : request.components) {
+      if (requested.library == nullptr) {
+        toolkit.add_requested(requested, verdict);
       }
+    }
+    if (request.compat) {
+      toolkit.add_requested({.name = "cuda_compat"}, verdict);
     }
     for (const auto& need : separate.toolkit_needs) {
       toolkit.add(need);
@@ -55,10 +49,10 @@ Selection select(const Request& request, const Version& release, const Manifest*
 
 // A name that the built-in data lacks is only looked for in the release that would be chosen without it.
 void check_names_exist(const Request& request, const Manifest& manifest) {
-  for (const auto& wish : request.components) {
-    if (wish.library == nullptr && component_facts().component(wish.name) == nullptr &&
-        component_facts().group(wish.name) == nullptr && !manifest.components.contains(wish.name)) {
-      throw unknown_component(wish.typed);
+  for (const auto& requested : request.components) {
+    if (requested.library == nullptr && component_facts().component(requested.name) == nullptr &&
+        component_facts().group(requested.name) == nullptr && !manifest.components.contains(requested.name)) {
+      throw unknown_component(requested.typed);
     }
   }
 }
@@ -106,9 +100,18 @@ std::optional<Plan> plan_release(const Request& request, const Version& release,
 
 }  // namespace
 
+CatalogView::Lookup toolkit_manifest(const Version& release, CatalogView& catalog) {
+  if (catalog.is_closed() || !comes_as_installer(release)) {
+    return catalog.manifest({toolkit_product, release.text()});
+  }
+  const auto found = installer_facts().manifests.find(release.text());
+  const bool exists = found != installer_facts().manifests.end();
+  return {exists, exists ? &found->second : nullptr};
+}
+
 std::vector<Version> candidate_releases(const Request& request, CatalogView& catalog) {
   if (is_exact(request)) {
-    const auto& exact = *request.cuda.single();
+    const auto& exact = *request.releases().single();
     return exact < built_in_releases().front() ? std::vector<Version>{} : std::vector{exact};
   }
   const auto& listed = catalog.labels(toolkit_product, built_in_releases());
@@ -116,13 +119,14 @@ std::vector<Version> candidate_releases(const Request& request, CatalogView& cat
   // No listing names the installers. They count where the listing has their series, or nothing else that fits.
   std::vector<Version> unlisted;
   for (const auto& release : built_in_releases()) {
-    if (!catalog.is_closed() && comes_as_installer(release) && request.cuda.holds(release)) {
+    if (!catalog.is_closed() && comes_as_installer(release) && request.releases().holds(release)) {
       const auto is_sibling = [&](const Version& label) { return label[0] == release[0] && label[1] == release[1]; };
-      (any(listed, is_sibling) ? releases : unlisted).push_back(release);
+      (std::ranges::any_of(listed, is_sibling) ? releases : unlisted).push_back(release);
     }
   }
   std::copy_if(listed.begin(), listed.end(), std::back_inserter(releases), [&](const Version& label) {
-    return request.cuda.holds(label) && label.suffix().empty() && (catalog.is_closed() || !comes_as_installer(label));
+    return request.releases().holds(label) && label.suffix().empty() &&
+           (catalog.is_closed() || !comes_as_installer(label));
   });
   if (releases.empty()) {
     releases = std::move(unlisted);

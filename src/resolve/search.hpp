@@ -9,12 +9,13 @@ namespace cudaup {
 struct Plan {
   // False where a manifest was not read, so that only the release and the names are known.
   [[nodiscard]] bool is_complete() const {
-    return !any(selection.components, [](const Component& component) { return component.archive.path.empty(); });
+    return std::ranges::none_of(selection.components,
+                                [](const Component& component) { return component.archive.path.empty(); });
   }
 
   Selection selection;
   std::string target;  // the platform to cross-compile for, if any
-  std::vector<Target> code;
+  std::vector<GpuCode> code;
   std::optional<DriverSupport> driver;
   Strings warnings;
   bool doubtful = false;  // another release would be preferred, if one had nothing against it
@@ -31,10 +32,13 @@ struct Search {
   std::vector<PassedOver> passed_over;
 };
 
+// The server's, or the built-in one of a release that comes as an installer.
+CatalogView::Lookup toolkit_manifest(const Version& release, CatalogView& catalog);
+
 // The releases that could be installed, in the request's order of preference.
 std::vector<Version> candidate_releases(const Request& request, CatalogView& catalog);
 
-// The first release that nothing speaks against, or else the least doubtful.
+// The first release with no objection to it, or else the least doubtful.
 Search search(const Request& request, CatalogView& catalog);
 
 }  // namespace cudaup

@@ -4,21 +4,22 @@
 
 #include "base/safe_path.hpp"
 #include "catalog/libraries.hpp"
+#include "resolve/component_list.hpp"
 
 namespace cudaup {
 namespace {
 
 Component read_component(const Json& json) {
   const auto text = [&](const char* key) { return json.at(key).get<std::string>(); };
-  Component component{
-      .name = safe_name(text("name")),
-      .version = safe_name(text("version")),
-      .title = text("title"),
-      .license = text("license"),
-      .platform = platform_named(text("platform")).name,
-      .manifest = {safe_name(text("product")), Version::parse(text("label")).text()},
-      .archive = {safe_path(text("path")), Sha256::parse(text("sha256")), json.at("size").get<std::uint64_t>()},
-      .filter = filter_named(text("filter"))};
+  Component component{.name = safe_name(text("name")),
+                      .version = safe_name(text("version")),
+                      .title = text("title"),
+                      .license = text("license"),
+                      .platform = platform_named(text("platform")).name,
+                      .manifest = {safe_name(text("product")), Version::parse(text("label")).text()},
+                      .archive = Archive::at(safe_path(text("path")), Sha256::parse(text("sha256")),
+                                             json.at("size").get<std::uint64_t>()),
+                      .filter = filter_named(text("filter"))};
   if (component.archive.size > largest_archive || (component.archive.size == 0 && !component.archive.is_installer())) {
     throw Error(Fault::input, "the size of " + component.name + " is not between 1 byte and 64 GiB");
   }
@@ -37,6 +38,16 @@ Json write_component(const Component& component) {
           {"sha256", component.archive.sha256.hex()},
           {"size", component.archive.size},
           {"filter", filter_name(component.filter)}};
+}
+
+const Manifest::Entry& enter(const Component& component, Manifest& manifest) {
+  auto& entry = manifest.components[component.name];
+  entry.title = component.title;
+  entry.version = component.version;
+  entry.license = component.license;
+  entry.archives[component.platform][""] = component.archive;
+  entry.defect.reset();
+  return entry;
 }
 
 bool hold_the_same_files(const Component& a, const Component& b) {
@@ -79,11 +90,7 @@ Catalog Selection::as_catalog() const {
     }
   }
   for (const auto& component : components) {
-    auto& entry = manifests[component.manifest].components[component.name];
-    entry.title = component.title;
-    entry.version = component.version;
-    entry.license = component.license;
-    entry.archives[component.platform][""] = component.archive;
+    const auto& entry = enter(component, manifests[component.manifest]);
     // A separate cuBLAS also answers a request for the toolkit's.
     if (const auto own = toolkit.components.find(component.name); own != toolkit.components.end()) {
       own->second = entry;
@@ -97,22 +104,43 @@ Catalog Selection::as_catalog() const {
   return catalog;
 }
 
+void Selection::lay_over(Catalog& catalog) const {
+  for (const auto& component : components) {
+    // A manifest that has not been read yet stays so, as it may hold what else is wanted.
+    if (const auto known = catalog.manifests.find(component.manifest); known != catalog.manifests.end()) {
+      auto manifest = known->second ? std::make_shared<Manifest>(*known->second) : std::make_shared<Manifest>();
+      enter(component, *manifest);
+      known->second = std::move(manifest);
+    }
+  }
+}
+
+std::map<std::string, std::string> Selection::library_labels() const {
+  std::map<std::string, std::string> labels;
+  for (const auto& component : components) {
+    if (component.manifest.product != toolkit_product) {
+      labels.emplace(component.manifest.product, component.manifest.label);
+    }
+  }
+  return labels;
+}
+
 bool Selection::covers(const Component& wanted) const {
-  return any(components, [&](const Component& own) { return own.covers(wanted); });
+  return std::ranges::any_of(components, [&](const Component& own) { return own.covers(wanted); });
 }
 
 bool Selection::covers(const Selection& wanted) const {
   return release == wanted.release && platform == wanted.platform &&
-         !any(wanted.components, [&](const Component& component) { return !covers(component); });
+         std::ranges::none_of(wanted.components, [&](const Component& component) { return !covers(component); });
 }
 
 bool Selection::can_take(const Selection& other) const {
   const auto clashes = [&](const Component& added) {
-    return any(components, [&](const Component& own) {
+    return std::ranges::any_of(components, [&](const Component& own) {
       return (own.same_place(added) && own.archive.sha256 != added.archive.sha256) || hold_the_same_files(own, added);
     });
   };
-  return release == other.release && platform == other.platform && !any(other.components, clashes);
+  return release == other.release && platform == other.platform && std::ranges::none_of(other.components, clashes);
 }
 
 void Selection::add(const Selection& other) {
@@ -148,6 +176,15 @@ Strings Selection::targets() const {
     }
   }
   return result;
+}
+
+std::string Selection::component_names() const {
+  Strings names;
+  for (const auto& component : components) {
+    const auto& manifest = component.manifest;
+    add_once(names, short_name(component.name) + (manifest.product == toolkit_product ? "" : "@" + manifest.label));
+  }
+  return join(names, " ");
 }
 
 std::uint64_t Selection::download_size() const {

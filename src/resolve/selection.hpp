@@ -22,7 +22,7 @@ struct Component {
   }
   // Whether this one holds every file of `other`.
   [[nodiscard]] bool covers(const Component& other) const {
-    return same_place(other) && archive.sha256 == other.archive.sha256 && filter <= other.filter;
+    return same_place(other) && archive.sha256 == other.archive.sha256 && filter_covers(filter, other.filter);
   }
 };
 
@@ -35,6 +35,10 @@ struct Selection {
   // The catalog in which this selection is all there is. Resolving a request against it tells whether, and as what,
   // an installed toolkit or a lock satisfies the request, by the same rules as for a new one.
   [[nodiscard]] Catalog as_catalog() const;
+  // Puts these components in place of the catalog's own, as a lock's digests stand whatever a manifest says.
+  void lay_over(Catalog& catalog) const;
+  // By product, the labels of its separate libraries.
+  [[nodiscard]] std::map<std::string, std::string> library_labels() const;
 
   [[nodiscard]] bool covers(const Component& wanted) const;
   [[nodiscard]] bool covers(const Selection& wanted) const;
@@ -47,6 +51,8 @@ struct Selection {
   [[nodiscard]] const Component* find(std::string_view name) const;
   // The platforms, other than its own, that it has components for.
   [[nodiscard]] Strings targets() const;
+  // The short names, with the versions of separate libraries.
+  [[nodiscard]] std::string component_names() const;
   [[nodiscard]] std::uint64_t download_size() const;
   // The same for the same files: made of the components, their digests and filters.
   [[nodiscard]] std::string key() const;

@@ -18,23 +18,24 @@ ToolkitParts::ToolkitParts(const Request& request, const Manifest* manifest, con
   }
 }
 
-void ToolkitParts::add_wish(const ComponentWish& wish, Verdict& verdict) {
-  const auto* group = component_facts().group(wish.name);
-  const auto* info = component_facts().component(wish.name);
+void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& verdict) {
+  const auto* group = component_facts().group(requested.name);
+  const auto* info = component_facts().component(requested.name);
   const bool for_target = platform_.name != selection_.platform;
-  const auto& required = group != nullptr ? group->required : wish.name;
+  const auto& required = group != nullptr ? group->required : requested.name;
   const auto source = required.empty() ? required : provider(required);
   if (!required.empty() && source.empty() && !(for_target && (info == nullptr || info->tool))) {
     verdict.refusals.push_back(why_absent(required));
     return;
   }
-  if (!wish.pin.is_open() && manifest_ != nullptr && !for_target) {
+  if (!requested.pin.is_open() && manifest_ != nullptr && !for_target) {
     const auto version = Version::try_parse(manifest_->components.at(source).version);
-    if (!version || !wish.pin.holds(*version)) {
-      verdict.refusals.push_back(fmt::format("the toolkit's {} is not {}", short_name(wish.name), wish.pin.text()));
+    if (!version || !requested.pin.holds(*version)) {
+      verdict.refusals.push_back(
+          fmt::format("the toolkit's {} is not {}", short_name(requested.name), requested.pin.text()));
     }
   }
-  add(wish.name);
+  add(requested.name);
 }
 
 void ToolkitParts::add(const std::string& name) {
@@ -53,7 +54,7 @@ void ToolkitParts::add(const std::string& name) {
   }
   const auto is_there = [&](const Component& c) { return c.name == source && c.platform == platform_.name; };
   const bool is_of_use = platform_.name == selection_.platform || info == nullptr || !info->tool;
-  if (is_of_use && !any(selection_.components, is_there)) {
+  if (is_of_use && std::ranges::none_of(selection_.components, is_there)) {
     const auto* entry = manifest_ != nullptr ? &manifest_->components.at(source) : nullptr;
     selection_.components.push_back(make_component(source, entry, {toolkit_product, selection_.release.text()},
                                                    platform_, selection_.release, filter_));

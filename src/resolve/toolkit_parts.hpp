@@ -13,7 +13,7 @@ class ToolkitParts {
   ToolkitParts(const Request& request, const Manifest* manifest, const Platform& platform, Selection& selection);
 
   // A release that lacks what was asked for by name is refused.
-  void add_wish(const ComponentWish& wish, Verdict& verdict);
+  void add_requested(const ComponentRequest& requested, Verdict& verdict);
   // A component or group, as far as the release has it.
   void add(const std::string& name);
 

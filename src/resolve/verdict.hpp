@@ -4,7 +4,7 @@
 
 namespace cudaup {
 
-// What speaks against one candidate.
+// The objections to one candidate.
 struct Verdict {
   // Worded without the candidate where that can be done, so that many releases give one reason.
   Strings refusals;
@@ -17,7 +17,11 @@ struct Verdict {
 
   // An unconfirmed fact never refuses.
   void object(bool unconfirmed, const std::string& reason) {
-    unconfirmed ? doubts.push_back(reason + " (unconfirmed)") : refusals.push_back(reason);
+    if (unconfirmed) {
+      doubts.push_back(reason + " (unconfirmed)");
+    } else {
+      refusals.push_back(reason);
+    }
   }
 
   void add(const Verdict& other) {

@@ -26,9 +26,9 @@ struct Job {
 };
 
 // Limits how many large archives are being decoded, each with a dictionary and buffers. The largest go first.
-class Turns {
+class DecodeSlots {
  public:
-  explicit Turns(std::size_t count) : free_(count) {}
+  explicit DecodeSlots(std::size_t count) : free_(count) {}
 
   [[nodiscard]] std::shared_ptr<void> take(std::size_t rank, const Cancel& cancel) {
     std::unique_lock lock(mutex_);
@@ -51,9 +51,16 @@ class Turns {
   std::size_t free_;
 };
 
+// By the archive's own format, and not by the platform that a lock claims for it. What the store holds under a digest
+// is then the same whoever fetched it.
+const Layout& filter_rules_for(const Archive& archive) {
+  const bool is_zip = archive.source == ArchiveSource(RedistArchive{RedistArchive::Format::zip});
+  return layout_of(*find_first(platforms(), [&](const Platform& platform) { return platform.is_windows() == is_zip; }));
+}
+
 class Pipeline {
  public:
-  explicit Pipeline(const Supply& supply) : supply_(supply), pool_(os::core_count()), turns_(os::core_count() + 1) {}
+  explicit Pipeline(const Supply& supply) : supply_(supply), pool_(os::core_count()), slots_(os::core_count() + 1) {}
 
   // `rank` is the job's place by size.
   void run(const Job& job, std::size_t rank, const Cancel& cancel) {
@@ -61,12 +68,12 @@ class Pipeline {
     const auto lock = os::lock_file(store.work_for(job.archive(), "lock"), os::File::Lock::exclusive,
                                     "fetching " + job.progress->name, supply_.reporter, cancel);
     // Look again now that we hold the lock: whoever had it was fetching this same archive.
-    if (any(job.parts, [&](Acquired* part) { return !take_from_store(*part); })) {
+    if (std::ranges::any_of(job.parts, [&](Acquired* part) { return !take_from_store(*part); })) {
       const os::Discarded staging(store.work_for(job.archive(), "staging"));
-      std::map<std::string, FileList> staged;
+      StagedComponents staged;
       download(job.archive(), store.work_for(job.archive(), "part"), supply_.mirrors, *job.progress, supply_.reporter,
                cancel, [&](Source& source, const Cancel& stop) {
-                 const auto turn = job.archive().expected_size() > 4 * mebibyte ? turns_.take(rank, stop) : nullptr;
+                 const auto turn = job.archive().expected_size() > 4 * mebibyte ? slots_.take(rank, stop) : nullptr;
                  staged = stage(job, source, staging.path(), stop);
                });
       publish(job, staging.path(), std::move(staged));
@@ -83,10 +90,10 @@ class Pipeline {
     return entry.has_value();
   }
 
-  std::map<std::string, FileList> stage(const Job& job, Source& source, const Path& folder, const Cancel& cancel) {
+  StagedComponents stage(const Job& job, Source& source, const Path& folder, const Cancel& cancel) {
     os::remove_all(folder);
     os::make_folders(folder);
-    const auto& layout = layout_of(platform_named(job.first().platform));
+    const auto& layout = filter_rules_for(job.archive());
     return unpack(source,
                   {.archive = job.archive(),
                    .components = map_to(job.parts, [](const Acquired* part) { return part->component.name; }),
@@ -99,7 +106,7 @@ class Pipeline {
                   cancel);
   }
 
-  void publish(const Job& job, const Path& staging, std::map<std::string, FileList> staged) const {
+  void publish(const Job& job, const Path& staging, StagedComponents staged) const {
     if (staged.empty() && job.first().filter == Filter::none) {
       throw Error(Fault::integrity, "it holds no files under a top folder", "tell whoever runs the mirror");
     }
@@ -125,7 +132,7 @@ class Pipeline {
 
   const Supply& supply_;
   DecodePool pool_;
-  Turns turns_;
+  DecodeSlots slots_;
 };
 
 std::vector<Job> jobs_for(std::vector<Acquired>& parts) {
@@ -164,7 +171,8 @@ std::vector<Acquired> acquire(const std::vector<Component>& components, const Su
   parallel_for(parts.size(), os::core_count(), Cancel::root(), [&](std::size_t index, const Cancel& /*cancel*/) {
     auto& part = parts[index];
     auto entry = supply.store.find(part.component, supply.trust);
-    part.is_borrowed = !entry && supply.also != nullptr && (entry = supply.also->find(part.component, supply.trust));
+    part.is_borrowed =
+        !entry && supply.fallback != nullptr && (entry = supply.fallback->find(part.component, supply.trust));
     part.entry = std::move(entry).value_or(StoreEntry{});
   });
   auto jobs = jobs_for(parts);

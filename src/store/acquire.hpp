@@ -13,7 +13,7 @@ struct Acquired {
 
 struct Supply {
   const Store& store;
-  const Store* also;  // used where it has a component, and never added to
+  const Store* fallback;  // used where it has a component, and never added to
   const Mirrors& mirrors;
   Reporter& reporter;
   Store::Trust trust = Store::Trust::seal;

@@ -34,7 +34,7 @@ std::optional<StoreEntry> read_intact(const Path& folder, Store::Trust trust) {
     const bool is_untouched = status && status->size == file.size && status->modified <= seal->modified;
     return !is_untouched && check_file(root, file).has_value();
   };
-  return any(entry.files, is_damaged) ? std::nullopt : std::optional(std::move(entry));
+  return std::ranges::any_of(entry.files, is_damaged) ? std::nullopt : std::optional(std::move(entry));
 }
 
 }  // namespace

@@ -54,15 +54,15 @@ Router installer_router(bool is_run, const Strings& also) {
     if (is_run && !take_prefix(path, "builds/")) {
       return std::nullopt;
     }
-    if (path == "EULA.txt") {
+    const auto& facts = installer_facts();
+    if (path == facts.licence) {
       return installer_licence();
     }
-    const auto& facts = installer_facts();
     std::string component(take_folder(path));
     if (const auto renamed = facts.folders.find(component); renamed != facts.folders.end()) {
       component = renamed->second;
-    } else if (component == "CUDAVisualStudioIntegration") {  // As it stands before 11.1.
-      return Place{"visual_studio_integration", std::string(path)};
+    } else if (facts.flat_folders.contains(component)) {
+      return Place{facts.flat_folders.at(component), std::string(path)};
     }
     const bool is_kept = contains(facts.components, component) &&
                          (contains(also, component) || !contains(facts.kept_only_on_request, component));

@@ -13,7 +13,7 @@ namespace {
 
 std::string text_of(archive_entry* entry, const char* (*in_utf8)(archive_entry*), const char* (*raw)(archive_entry*)) {
   const char* text = raw(entry);
-  if (text == nullptr || any(std::string_view(text), [](char c) { return c < 0x20 || c > 0x7e; })) {
+  if (text == nullptr || std::ranges::any_of(std::string_view(text), [](char c) { return c < 0x20 || c > 0x7e; })) {
     const char* converted = in_utf8(entry);
     text = converted != nullptr ? converted : text;
   }

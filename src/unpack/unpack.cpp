@@ -65,43 +65,51 @@ void unpack_zip(Source& source, const UnpackJob& job, StagedFiles& staged, const
   });
 }
 
-void unpack_installer(Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
-  const bool is_run = job.archive.path.ends_with(".run");
+StagedFiles staging_for(const UnpackJob& job, Router router) {
+  return {job.folder, std::move(router), job.read_only, unpacked_limit(job.archive.expected_size())};
+}
+
+StagedComponents unpack_from(const InstallerPayload& payload, Source& source, const UnpackJob& job,
+                             const Cancel& cancel) {
+  const bool is_run = payload.format == InstallerPayload::Format::makeself;
+  auto staged = staging_for(job, installer_router(is_run, job.components));
   const auto begin = is_run ? find_makeself_payload(source, cancel) : find_seven_zip_payload(source, cancel);
   MemberReader reader(is_run ? MemberReader::Format::tar_gz : MemberReader::Format::seven_zip, source, begin,
                       job.progress.unpacked, cancel);
   add_all(reader, staged);
   staged.share(installer_licence());
+  return staged.finish();
 }
 
-}  // namespace
-
-std::map<std::string, FileList> unpack(Source& source, const UnpackJob& job, const Cancel& cancel) {
-  const auto& path = job.archive.path;
-  const auto route_redist = [&](std::string_view member) -> std::optional<Place> {
+StagedComponents unpack_from(const RedistArchive& redist, Source& source, const UnpackJob& job, const Cancel& cancel) {
+  auto staged = staging_for(job, [&](std::string_view member) -> std::optional<Place> {
     const auto top = member.find('/');  // One top folder, whatever its name.
     if (top == std::string_view::npos || !job.keeps(member.substr(top + 1))) {
       return std::nullopt;
     }
     return Place{job.components.front(), std::string(member.substr(top + 1))};
-  };
-  StagedFiles staged(
-      job.folder, job.archive.is_installer() ? installer_router(path.ends_with(".run"), job.components) : route_redist,
-      job.read_only, unpacked_limit(job.archive.expected_size()));
-  job.progress.unpacked = 0;
-  if (job.archive.is_installer()) {
-    unpack_installer(source, job, staged, cancel);
-  } else if (path.ends_with(".zip")) {
-    unpack_zip(source, job, staged, cancel);
-  } else if (path.ends_with(".tar.xz") || path.ends_with(".txz")) {
-    if (!unpack_tar_xz(source, job, staged, job.pool.cores() > 1, cancel)) {
-      staged.clear();
-      unpack_tar_xz(source, job, staged, false, cancel);
-    }
-  } else {
-    throw Error(Fault::other, "it is neither a .tar.xz nor a .zip", "a newer cudaup may be able to unpack it");
+  });
+  switch (redist.format) {
+    case RedistArchive::Format::zip:
+      unpack_zip(source, job, staged, cancel);
+      break;
+    case RedistArchive::Format::tar_xz:
+      if (!unpack_tar_xz(source, job, staged, job.pool.cores() > 1, cancel)) {
+        staged.clear();
+        unpack_tar_xz(source, job, staged, false, cancel);
+      }
+      break;
+    case RedistArchive::Format::unknown:
+      throw Error(Fault::other, "it is neither a .tar.xz nor a .zip", "a newer cudaup may be able to unpack it");
   }
   return staged.finish();
+}
+
+}  // namespace
+
+StagedComponents unpack(Source& source, const UnpackJob& job, const Cancel& cancel) {
+  job.progress.unpacked = 0;
+  return std::visit([&](const auto& kind) { return unpack_from(kind, source, job, cancel); }, job.archive.source);
 }
 
 }  // namespace cudaup

@@ -20,7 +20,10 @@ struct UnpackJob {
   Reporter& reporter;
 };
 
-// Unpacks a .tar.xz, .zip, .run or .exe as StagedFiles does, and gives each component's files.
-std::map<std::string, FileList> unpack(Source& source, const UnpackJob& job, const Cancel& cancel);
+// Each component's files, by its name.
+using StagedComponents = std::map<std::string, FileList>;
+
+// Unpacks an archive of any source as StagedFiles does.
+StagedComponents unpack(Source& source, const UnpackJob& job, const Cancel& cancel);
 
 }  // namespace cudaup

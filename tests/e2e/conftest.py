@@ -45,3 +45,11 @@ def build_library(tmp_path_factory):
         return library
 
     return build
+
+
+@pytest.fixture(scope="session")
+def drivers(build_library):
+    if os.path.exists("/dev/nvidiactl"):
+        pytest.skip("a real driver would answer where a stand-in declines")
+    folders = [build_library("driver.c", name).parent for name in ("libnvidia-ml.so.1", "libcuda.so.1")]
+    return {"LD_LIBRARY_PATH": ":".join(map(str, folders))}

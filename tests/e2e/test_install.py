@@ -272,10 +272,10 @@ def test_a_habit_from_another_tool_gets_our_command(bare, arguments, words):
     assert words in bare.refuse(2, *arguments.split())
 
 
-def test_a_name_that_carries_a_release_chooses_it_unless_a_version_is_given(box):
+def test_a_name_that_carries_a_release_chooses_it_and_clashes_with_another(box):
     box.install("13")
     assert box.install("-c", "cuda-nvcc-12-8").name == "12.8.1"
-    assert "is named for CUDA 12.8" in box.json("resolve", "13", "-c", "nvcc_12.8")["warnings"][0]
+    assert "is named for CUDA 12.8" in box.refuse(3, "resolve", "13", "-c", "nvcc_12.8")
 
 
 @pytest.mark.parametrize("pin", ["@9.9", "=9.9", "==9.9.0", "<9.10", ">=9,<9.10"])

@@ -19,7 +19,7 @@ def test_precedence_is_word_by_word(box):
     box.write("cudaup.yaml", "components: [nvrtc]\n")
     (box.cwd / "deep/down").mkdir(parents=True)
     plan = box.json("resolve", cwd=box.cwd / "deep/down")
-    assert (plan["release"], plan["cudaarchs"], len(plan["components"])) == ("12.8.0", "90", 1)
+    assert (plan["release"], plan["cudaarchs"], len(plan["components"])) == ("12.8.0", "", 1)
     box.write("cudaup.yaml", "cuda: 12.8\n")
     assert release(box) == "12.8.1"
     assert release(box, env={"CUDAUP_CUDA": "13"}) == "13.0.2"
@@ -40,6 +40,7 @@ def test_versions_are_text(box):
         ("cudaup.yaml", "\ufeffcuda: 12.8.0\r\ncomponents: nvcc\r\n"),
         ("cudaup.yaml", "CUDA :  '12.8.0'  \nComponents:\n  - NVCC\nNo_Static: Yes\narch:\n"),
         ("cudaup.yaml", "cuda: 12.8.0\r\n".encode("utf-16")),
+        ("cudaup.yml", "---\ncuda: 12.8.0\n---\n"),
         (".cuda-version", "\ufeff 12.8.0 \r\n\r\n"),
         (".cuda-version", "# for the cluster\nv12.8.0  # until May"),
         (".cuda-version", '">=12.8, <12.8.1"\n'),
@@ -57,6 +58,10 @@ def test_files_as_people_save_them(box, name, text):
         ("cudaup.yaml", "cuda: 12\n\narch: sm_99\n", ["line 3", "sm_99"]),
         ("cudaup.yaml", "cuda: 12\ncuda: 13\n", ["line 2", "twice"]),
         ("cudaup.yaml", "cuda: >=12\n", ["line 1", "quotes"]),
+        ("cudaup.yaml", "cuda:\ncomponents: nvcc\n", ["line 1", "cuda is empty"]),
+        ("cudaup.yaml", "cuda: 12\nhost-compiler: ''\n", ["line 2", "host-compiler is empty"]),
+        ("cudaup.yaml", "arch: 80\n---\ncuda: 12.4\n", ["line 3", "second YAML document"]),
+        ("cudaup.yml", "cuda: twelve\n", ["line 1", "twelve"]),
         ("cudaup.yaml", "cuda:12\n", ["space after the colon"]),
         ("cudaup.yaml", "host-compiler: ./g++\n", ["line 1", "by its path"]),
         ("cudaup.yaml", "#" * 2_000_000, ["limit"]),
@@ -110,10 +115,13 @@ def test_flags_may_take_a_part_of_the_lock(locked):
 
 
 @pytest.mark.parametrize("text", ["cuda: 12.9\ncomponents: compiler,cudnn\n", "cuda: 12\ncomponents: compiler\n"])
-def test_a_stale_lock_fails_locked_and_otherwise_warns(locked, text):
+def test_a_stale_lock_is_refused_until_it_is_written_again(locked, text):
     locked.write("cudaup.yaml", text)
     assert "stale" in locked.refuse(2, "install", "--locked")
-    assert "stale" in locked.run("install").stderr
+    for command in (["install"], ["resolve"], ["env"], ["run", "--", "nvcc"], ["mirror", "m"], ["bundle", "-o", "b"]):
+        assert "stale" in locked.refuse(2, *command)
+    locked.run("lock", "--mirror", locked.mirror.root)
+    locked.run("install", "--locked")
 
 
 def test_locking_a_changed_project_keeps_the_release(locked):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from rig import server as faults
-from rig.box import BINARY, snapshot, tool
+from rig.box import BINARY, snapshot, tool, gpu
 from rig.releases import noise
 from rig.server import wait_for
 from test_activation import AWKWARD, PWSH, QUIET_PWSH
@@ -125,18 +125,6 @@ def test_adopt_and_local_look_in_the_usual_places(box):
         "export",
         "CUDA_HOME='/usr/local/cuda-11.8';",
     ]
-
-
-@pytest.fixture(scope="session")
-def drivers(build_library):
-    if os.path.exists("/dev/nvidiactl"):
-        pytest.skip("a real driver would answer where a stand-in declines")
-    folders = [build_library("driver.c", name).parent for name in ("libnvidia-ml.so.1", "libcuda.so.1")]
-    return {"LD_LIBRARY_PATH": ":".join(map(str, folders))}
-
-
-def gpu(driver, name, capability):
-    return {"DRIVER": driver, "GPU": name, "CAPABILITY": capability}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@
 #include "project/lock.hpp"
 #include "project/matrix_columns.hpp"
 #include "project/project.hpp"
-#include "resolve/request.hpp"
+#include "resolve/vocabulary.hpp"
 #include "unpack/xz_block.hpp"
 #include "unpack/xz_reader.hpp"
 

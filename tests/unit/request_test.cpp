@@ -1,5 +1,4 @@
-#include "resolve/request.hpp"
-
+#include "resolve/vocabulary.hpp"
 #include "unit/support.hpp"
 
 namespace cudaup::test {
@@ -53,7 +52,7 @@ TEST_CASE("components go by every packaging's name") {
       {"cuda-toolkit-12-9 cuda-12-9", "all"},
       {"cuda-libraries-dev libraries", "libraries"},
   }));
-  CHECK(map_to(parse_components(typed), [](const ComponentWish& wish) { return wish.name; }) ==
+  CHECK(map_to(parse_components(typed), [](const ComponentRequest& wish) { return wish.name; }) ==
         Strings(split(typed, " ").size(), expected));
 }
 

@@ -31,10 +31,11 @@ Words random_words(Chance& chance) {
 // Straight from the tables, and not through the resolver's checks.
 void require_wishes_met(const Request& request, const Plan& plan) {
   const auto& release = plan.selection.release;
-  REQUIRE(request.cuda.holds(release));
+  REQUIRE(request.releases().holds(release));
   REQUIRE(platform_named(request.platform).cuda.holds(release));
   REQUIRE(plan.code.size() == request.arch.targets.size());
-  REQUIRE_FALSE(any(plan.code, [&](const Target& target) { return !target.architecture->cuda.holds(release); }));
+  REQUIRE_FALSE(
+      std::ranges::any_of(plan.code, [&](const GpuCode& target) { return !target.architecture->cuda.holds(release); }));
   const auto& hosts = compiler_facts().hosts_at(release);
   REQUIRE(request.standard <= hosts.newest_standard);
   for (const auto& compiler : request.compilers) {
@@ -59,7 +60,8 @@ void require_none_better(const Request& request, const std::optional<Plan>& chos
     CatalogView view(none);
     const bool is_preferred =
         !chosen || (request.oldest ? row.since < chosen->selection.release : row.since > chosen->selection.release);
-    if (const auto other = is_preferred && request.cuda.holds(row.since) ? search(exact, view).plan : std::nullopt) {
+    if (const auto other =
+            is_preferred && request.releases().holds(row.since) ? search(exact, view).plan : std::nullopt) {
       CAPTURE(row.since.text());
       REQUIRE(chosen);
       REQUIRE(other->doubtful);
@@ -74,8 +76,9 @@ TEST_CASE("property: every plan meets every wish, no preferred release would hav
   int plans = 0;
   int conflicts = 0;
   for (int i = 0; i < 300; ++i) {
-    const auto request = Request::parse(random_words(chance), "linux-x86_64");
-    CAPTURE(as_arguments(request.words));
+    const auto words = random_words(chance);
+    const auto request = parse_request(words, "linux-x86_64");
+    CAPTURE(as_arguments(words));
     const auto result = resolve(request, {});
     require_none_better(request, result.plan);
     if (result.plan) {
@@ -84,9 +87,9 @@ TEST_CASE("property: every plan meets every wish, no preferred release would hav
     } else {
       const auto& conflict = result.conflict.value();
       REQUIRE_FALSE(conflict.reasons.empty());
-      REQUIRE(conflict.nearest);
-      REQUIRE(resolve(Request::parse(*conflict.nearest, "linux-x86_64"), {}).plan.value().selection.release ==
-              conflict.nearest_release);
+      const auto& nearest = conflict.nearest.value();
+      const auto suggested = parse_request(respelled(words, request, nearest.request), "linux-x86_64");
+      REQUIRE(resolve(suggested, {}).plan.value().selection.release == nearest.release);
       ++conflicts;
     }
   }
@@ -109,7 +112,8 @@ TEST_CASE("the built-in data names only what it defines") {
   for (const auto& library : libraries()) {
     add(library.needs);
     for (const auto& support : library.versions) {
-      CHECK_FALSE(any(support.needs, [&](const Dependency& need) { return library_named(need.name) <= &library; }));
+      CHECK_FALSE(std::ranges::any_of(support.needs,
+                                      [&](const Dependency& need) { return library_named(need.name) <= &library; }));
     }
   }
   std::erase_if(named, is_known);

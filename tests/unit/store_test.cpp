@@ -1,5 +1,5 @@
 #include "activate/switching.hpp"
-#include "store/bundle_index.hpp"
+#include "bundle/index.hpp"
 #include "unit/support.hpp"
 
 namespace cudaup::test {

@@ -4,10 +4,10 @@ function _cudaup_hook --on-event fish_prompt --on-variable PWD
     set -l folder $PWD
     set -l state "$CUDAUP_CUDA"
     while test -n "$folder"
-        path is -f $folder/cudaup.yaml $folder/.cuda-version $folder/cudaup.lock; and break
+        path is -f $folder/{cudaup.yaml,cudaup.yml,.cuda-version,cudaup.lock}; and break
         set folder (string replace -r '/[^/]*$' '' -- $folder)
     end
-    for file in "$folder/cudaup.yaml" "$folder/.cuda-version" "$folder/cudaup.lock" $_cudaup_watched
+    for file in "$folder"/{cudaup.yaml,cudaup.yml,.cuda-version,cudaup.lock} $_cudaup_watched
         if test -f $file -a -r $file
             read -lz text <$file
             set state "$state|$file|$text"

@@ -4,7 +4,7 @@ function global:Update-CudaupEnvironment {
     $folder = $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath
     $files = @()
     while ($folder -and -not $files) {
-        $files = @('cudaup.yaml', '.cuda-version', 'cudaup.lock' |
+        $files = @('cudaup.yaml', 'cudaup.yml', '.cuda-version', 'cudaup.lock' |
                 ForEach-Object { [IO.Path]::Combine($folder, $_) } | Where-Object { [IO.File]::Exists($_) })
         $folder = [IO.Path]::GetDirectoryName($folder)
     }

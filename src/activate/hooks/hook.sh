@@ -3,10 +3,11 @@
 _cudaup_hook() {
   local result=$? folder=$PWD state=${CUDAUP_CUDA-} file text
   [[ -z ${CUDAUP_NO_HOOK-} ]] || return $result
-  while [[ $folder == */* && ! -f $folder/cudaup.yaml && ! -f $folder/.cuda-version && ! -f $folder/cudaup.lock ]]; do
+  while [[ $folder == */* && ! -f $folder/cudaup.yaml && ! -f $folder/cudaup.yml && ! -f $folder/.cuda-version &&
+    ! -f $folder/cudaup.lock ]]; do
     folder=${folder%/*}
   done
-  for file in "$folder/cudaup.yaml" "$folder/.cuda-version" "$folder/cudaup.lock" "${_cudaup_watched[@]}"; do
+  for file in "$folder"/{cudaup.yaml,cudaup.yml,.cuda-version,cudaup.lock} "${_cudaup_watched[@]}"; do
     if [[ -f $file && -r $file ]]; then
       IFS= read -r -d '' text <"$file" || true
       state+="|$file|$text"

@@ -1,52 +1,46 @@
-#include <fmt/format.h>
-
-#include "cli/toolkits.hpp"
-#include "host/machine.hpp"
+#include "app/installed_choice.hpp"
+#include "cli/command.hpp"
 #include "os/files.hpp"
-#include "store/adopted.hpp"
+#include "os/filesystem.hpp"
+#include "toolkit/adopted.hpp"
 
 namespace cudaup {
 namespace {
 
-Toolkit toolkit_in(const std::string& folder) {
-  const auto root = user_path(folder);
-  const auto* platform = own_platform();
-  auto toolkit = describe_foreign(root, platform != nullptr ? platform->name : platform_name(native_platform()));
-  if (!toolkit) {
-    throw Error(Fault::input, os::display(root) + " does not hold a CUDA toolkit",
-                "name the folder that has bin and include in it")
-        .because("it has no version.json, version.txt or include/cuda.h that tells a release");
+class AdoptCommand : public Command {
+ public:
+  void declare(Syntax& syntax) override {
+    syntax.operands("DIR", "the default is every toolkit in the usual places", folders_);
   }
-  return std::move(*toolkit);
-}
 
-int run_adopt(Session& session) {
-  const auto& folders = session.arguments.operands;
-  const auto found = folders.empty() ? foreign_toolkits() : map_to(folders, toolkit_in);
-  Json json = Json::array();
-  std::vector<Strings> rows;
-  for (const auto& one : found) {
-    const auto toolkit = adopt(require_home(session.home), one);
-    json.push_back(
-        {{"name", toolkit.name}, {"release", toolkit.selection.release.text()}, {"prefix", os::display(toolkit.root)}});
-    rows.push_back({toolkit.name, os::display(toolkit.root)});
+  int run(Session& session) const override {
+    const auto in_folder = [](const std::string& folder) { return foreign_toolkit_in(os::user_path(folder)); };
+    const auto found = folders_.empty() ? foreign_toolkits() : map_to(folders_, in_folder);
+    Json json = Json::array();
+    std::vector<Strings> rows;
+    for (const auto& one : found) {
+      const auto toolkit = adopt(require_home(session.context.home), one);
+      json.push_back({{"name", toolkit.name},
+                      {"release", toolkit.selection.release.text()},
+                      {"prefix", os::display(toolkit.root)}});
+      rows.push_back({toolkit.name, os::display(toolkit.root)});
+    }
+    if (found.empty()) {
+      session.console.info("no toolkit was found in the usual places; name a folder: cudaup adopt DIR");
+    }
+    session.report({{"adopted", json}}, table(rows));
+    return 0;
   }
-  if (found.empty()) {
-    session.console.info("no toolkit was found in the usual places; name a folder: cudaup adopt DIR");
-  }
-  session.report({{"adopted", json}}, table(rows));
-  return 0;
-}
+
+ private:
+  Strings folders_;
+};
 
 }  // namespace
 
-Command adopt_command() {
-  return {"adopt",
-          "switch to toolkits that something else installed, too",
-          {"DIR", "the default is every toolkit in the usual places", 0, 1000},
-          {},
-          run_adopt,
-          "/usr/local/cuda-12.4"};
+CommandEntry adopt_command() {
+  return CommandEntry::of<AdoptCommand>("adopt", "switch to toolkits that something else installed, too",
+                                        "/usr/local/cuda-12.4");
 }
 
 }  // namespace cudaup

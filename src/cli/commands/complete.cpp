@@ -1,8 +1,8 @@
 #include "activate/formats.hpp"
-#include "activate/shells.hpp"
 #include "catalog/releases.hpp"
-#include "cli/session.hpp"
-#include "os/files.hpp"
+#include "cli/command.hpp"
+#include "cli/command_line.hpp"
+#include "toolkit/installed.hpp"
 
 namespace cudaup {
 namespace {
@@ -19,8 +19,9 @@ Strings values_for(const std::string& option) {
   if (option == "components") {
     add_names(names, component_facts().groups);
     add_names(names, component_facts().components);
-    std::for_each(libraries().begin(), libraries().end(),
-                  [&](const Library& library) { add_once(names, library.product); });
+    for (const auto& library : libraries()) {
+      add_once(names, library.product);
+    }
   } else if (option == "arch") {
     names = {"native", "all", "all-major"};
     add_names(names, architecture_facts().targets);
@@ -30,13 +31,12 @@ Strings values_for(const std::string& option) {
   return option == "format" ? format_names() : option == "pick" ? Strings{"newest", "oldest"} : names;
 }
 
-Strings operands_for(const Session& session, const Command& command) {
-  if (command.operands.name == "SHELL") {
+Strings operands_for(const Context& context, const std::string& command, const std::string& operand) {
+  if (operand == "SHELL") {
     return {"bash", "zsh", "fish", "powershell"};
   }
-  Strings names =
-      session.home && command.operands.name == "SPEC" ? os::list_folder(session.home->toolkits()) : Strings{};
-  if (contains(Strings{"install", "resolve", "use", "pin", "run", "lock"}, command.name)) {
+  Strings names = context.home && operand == "SPEC" ? toolkit_names(*context.home) : Strings{};
+  if (contains(Strings{"install", "resolve", "use", "pin", "run", "lock"}, command)) {
     for (const auto& row : release_facts().releases) {
       add_once(names, row.since.series());
     }
@@ -45,48 +45,53 @@ Strings operands_for(const Session& session, const Command& command) {
 }
 
 // `words` end with the one being typed.
-Strings candidates(const Session& session, const Strings& words) {
+Strings candidates(const Context& context, const Strings& words) {
   Strings names;
   const auto* command =
-      find_first(commands(), [&](const Command& one) { return words.size() > 1 && one.name == words.front(); });
+      find_first(commands(), [&](const CommandEntry& one) { return words.size() > 1 && one.name == words.front(); });
   if (command == nullptr) {
     for (const auto& one : commands()) {
-      names.push_back(one.summary.empty() ? "" : one.name);
+      if (!one.summary.empty()) {
+        names.push_back(one.name);
+      }
     }
     return names;
   }
-  if (contains(std::span(words).first(words.size() - 1), "--")) {
+  if (contains(Strings(words.begin(), words.end() - 1), "--")) {
     return {};
   }
   const auto& previous = words[words.size() - 2];
-  for (const auto* options : {&command->options, &global_options()}) {
-    for (const auto& option : *options) {
-      if (!option.placeholder.empty() &&
-          (previous == "--" + option.name || previous == std::string{'-', option.letter})) {
-        return values_for(option.name);
-      }
-      names.push_back("--" + option.name);
+  const auto shape = shape_of(*command);
+  for (const auto& option : shape.options) {
+    if (option.takes_value && (previous == "--" + option.name || previous == "-" + option.letter)) {
+      return values_for(option.name);
     }
+    names.push_back("--" + option.name);
   }
-  return words.back().starts_with('-') ? names : operands_for(session, *command);
+  return words.back().starts_with('-') ? names : operands_for(context, command->name, shape.operand);
 }
 
-int run_complete(Session& session) {
-  const auto words = session.arguments.after_dashes.value_or(Strings{});
-  const std::string typed(trim(words.empty() ? "" : words.back()));
-  const auto item = typed.rfind(',') + 1;  // Only the last item of a list is completed.
-  std::string text;
-  for (const auto& name : candidates(session, words)) {
-    text += !name.empty() && name.starts_with(typed.substr(item)) ? typed.substr(0, item) + name + "\n" : "";
+class CompleteCommand : public Command {
+ public:
+  int run(Session& session) const override {
+    const auto& words = session.global.after_dashes;
+    const std::string typed(trim(words.empty() ? "" : words.back()));
+    const auto item = typed.rfind(',') + 1;  // Only the last item of a list is completed.
+    std::string text;
+    for (const auto& name : candidates(session.context, words)) {
+      text += name.starts_with(typed.substr(item)) ? typed.substr(0, item) + name + "\n" : "";
+    }
+    session.console.print(text);
+    return 0;
   }
-  session.console.print(text);
-  return 0;
-}
+};
 
 }  // namespace
 
-Command complete_command() {
-  return {"complete", "", {}, {}, run_complete, "-- install -c cu"};
+CommandEntry complete_command() {
+  auto entry = CommandEntry::of<CompleteCommand>("complete", "", "-- install -c cu");
+  entry.takes_words_after_dashes = true;
+  return entry;
 }
 
 }  // namespace cudaup

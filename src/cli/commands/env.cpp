@@ -1,15 +1,20 @@
 #include "activate/formats.hpp"
-#include "activate/github.hpp"
 #include "activate/shells.hpp"
-#include "cli/toolkits.hpp"
+#include "app/environment.hpp"
+#include "app/install.hpp"
+#include "ci/github.hpp"
+#include "cli/command.hpp"
 #include "os/machine.hpp"
 
 namespace cudaup {
 namespace {
 
-std::string chosen_format(const Session& session) {
-  const auto* usual = session.wants_json() ? "json" : os::is_windows() ? "powershell" : "bash";
-  auto name = lower(trim(session.arguments.value("format").value_or(usual)));
+std::string usual_shell() {
+  return os::is_windows() ? "powershell" : "bash";
+}
+
+std::string format_named(const std::string& spelling) {
+  auto name = lower(trim(spelling));
   if (auto shell = shell_named(name); !shell.empty()) {
     return shell;
   }
@@ -19,42 +24,63 @@ std::string chosen_format(const Session& session) {
   return name;
 }
 
-int run_env(Session& session) {
-  const auto format = chosen_format(session);
-  const auto environment = os::environment();
-  if (session.arguments.flag("deactivate")) {
+class EnvCommand : public Command {
+ public:
+  void declare(Syntax& syntax) override {
+    syntax.spec(words_)
+        .words(words_)
+        .option("format", "NAME", join(format_names(), ", "), format_)
+        .prefix(settings_, "for the standalone tree there")
+        .locked(settings_)
+        .flag("deactivate", "print what takes the active toolkit away again", deactivate_);
+  }
+
+  int run(Session& session) const override {
+    const auto format = format_named(format_.value_or(session.global.json ? "json" : usual_shell()));
+    const auto environment = os::environment();
+    if (deactivate_) {
+      require_plain_deactivation(format);
+      session.console.print(shell_script(format, assignments(environment, deactivated(environment), nullptr)));
+      return 0;
+    }
+    auto& context = session.context;
+    const auto user = read_request(words_, settings_, Purpose::activate, context);
+    const auto activation =
+        activation_for(provide(user, settings_, Purpose::activate, context), LibrarySearch::library_path, context);
+    if (format != "github") {
+      session.console.print(render(format, activation, environment));
+      return 0;
+    }
+    const auto files = github::activation_files(activation, environment);
+    if (!github::append("GITHUB_ENV", files.env) || !github::append("GITHUB_PATH", files.path)) {
+      throw Error(Fault::input, "--format github appends to GITHUB_ENV and GITHUB_PATH, which are not set",
+                  "run it in a workflow, or use --format dotenv");
+    }
+    return 0;
+  }
+
+ private:
+  void require_plain_deactivation(const std::string& format) const {
     if (shell_named(format).empty()) {
       throw Error(Fault::input, "--deactivate is for shells", "give --format " + join(shell_names(), ", "));
     }
-    session.console.print(shell_script(format, assignments(environment, deactivated(environment), nullptr)));
-    return 0;
+    if (!words_.empty() || settings_.prefix || settings_.locked) {
+      throw Error(Fault::input, "--deactivate takes away whichever toolkit is active, and so names none",
+                  "leave the rest out");
+    }
   }
-  const auto asked = gather_for_use(session);
-  const auto activation = activation_for(session, asked, require_toolkit(session, asked, Purpose::look), true);
-  if (format != "github") {
-    session.console.print(render(format, activation, environment));
-    return 0;
-  }
-  const auto files = github::activation_files(activation, environment);
-  if (!github::append("GITHUB_ENV", files.env) || !github::append("GITHUB_PATH", files.path)) {
-    throw Error(Fault::input, "--format github appends to GITHUB_ENV and GITHUB_PATH, which are not set",
-                "run it in a workflow, or use --format dotenv");
-  }
-  return 0;
-}
+
+  Words words_;
+  Settings settings_;
+  std::optional<std::string> format_;
+  bool deactivate_ = false;
+};
 
 }  // namespace
 
-Command env_command() {
-  return {"env",
-          "print the environment of an installed toolkit",
-          spec_operand(),
-          request_options({{"format", "NAME", join(format_names(), ", ")},
-                           {"prefix", "DIR", "for the standalone tree there"},
-                           {"locked", "", "fail unless cudaup.lock fits"},
-                           {"deactivate", "", "print what takes the active toolkit away again"}}),
-          run_env,
-          "12.9 --arch 90a --format fish"};
+CommandEntry env_command() {
+  return CommandEntry::of<EnvCommand>("env", "print the environment of an installed toolkit",
+                                      "12.9 --arch 90a --format fish");
 }
 
 }  // namespace cudaup

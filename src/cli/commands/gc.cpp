@@ -1,30 +1,35 @@
 #include <fmt/format.h>
 
-#include "cli/session.hpp"
-#include "store/collect.hpp"
+#include "cli/command.hpp"
+#include "toolkit/removal.hpp"
 
 namespace cudaup {
 namespace {
 
-int run_gc(Session& session) {
-  const bool dry_run = session.arguments.flag("dry-run");
-  const auto garbage = collect_garbage(require_home(session.home), dry_run, session.console);
-  const auto text = fmt::format("{} {}: {} unused components and {} leftovers\n", dry_run ? "would free" : "freed",
-                                human_bytes(garbage.bytes), garbage.components.size(), garbage.leftovers);
-  session.report({{"freed_bytes", garbage.bytes},
-                  {"components", garbage.components},
-                  {"leftovers", garbage.leftovers},
-                  {"dry_run", dry_run}},
-                 text);
-  return 0;
-}
+class GcCommand : public Command {
+ public:
+  void declare(Syntax& syntax) override { syntax.flag("dry-run", "only say how much", dry_run_); }
+
+  int run(Session& session) const override {
+    const auto garbage = collect_garbage(require_home(session.context.home), dry_run_, session.console);
+    const auto text = fmt::format("{} {}: {} unused components and {} leftovers\n", dry_run_ ? "would free" : "freed",
+                                  human_bytes(garbage.bytes), garbage.components.size(), garbage.leftovers);
+    session.report({{"freed_bytes", garbage.bytes},
+                    {"components", garbage.components},
+                    {"leftovers", garbage.leftovers},
+                    {"dry_run", dry_run_}},
+                   text);
+    return 0;
+  }
+
+ private:
+  bool dry_run_ = false;
+};
 
 }  // namespace
 
-Command gc_command() {
-  return {"gc",   "free the space of components that no toolkit uses",
-          {},     {{"dry-run", "", "only say how much"}},
-          run_gc, "--dry-run"};
+CommandEntry gc_command() {
+  return CommandEntry::of<GcCommand>("gc", "free the space of components that no toolkit uses", "--dry-run");
 }
 
 }  // namespace cudaup

@@ -1,36 +1,45 @@
 #include "activate/shells.hpp"
-#include "cli/toolkits.hpp"
+#include "app/environment.hpp"
+#include "app/install.hpp"
+#include "cli/command.hpp"
 
 namespace cudaup {
 namespace {
 
 // It never downloads: a toolkit that is missing is named, and no other takes its place.
-std::optional<Activation> wanted_here(Session& session) {
+std::optional<Activation> wanted_here(Context& context) {
   try {
-    const auto asked = gather(session);
-    if (asked.words.empty() && !asked.project) {
+    const auto user = read_request({}, Layer::user_default, context);
+    if (user.words.empty() && !user.project) {
       return std::nullopt;
     }
-    return activation_for(session, asked, require_toolkit(session, asked, Purpose::look), false);
+    return activation_for(provide(user, {}, Purpose::activate, context), LibrarySearch::run_path, context);
   } catch (const Error& error) {
-    session.console.warn("cudaup: " + error.summary() + (error.hint.empty() ? "" : "; " + error.hint));
+    context.reporter.warn("cudaup: " + error.summary() + (error.hint.empty() ? "" : "; " + error.hint));
     return std::nullopt;
   }
 }
 
-int run_hook(Session& session) {
-  const auto shell = shell_named(std::exchange(session.arguments.operands, {}).front());
-  const auto activation = wanted_here(session);
-  const auto before = os::environment();
-  session.console.print(shell_script(
-      shell, assignments(before, activation ? switched(before, *activation) : deactivated(before), nullptr)));
-  return 0;
-}
+class HookCommand : public Command {
+ public:
+  void declare(Syntax& syntax) override { syntax.operand("SHELL", "the shell whose hook is calling", shell_); }
+
+  int run(Session& session) const override {
+    const auto activation = wanted_here(session.context);
+    const auto before = os::environment();
+    const auto after = activation ? switched(before, *activation) : deactivated(before);
+    session.console.print(shell_script(shell_named(shell_), assignments(before, after, nullptr)));
+    return 0;
+  }
+
+ private:
+  std::string shell_;
+};
 
 }  // namespace
 
-Command hook_command() {
-  return {"hook", "", {"SHELL", "the shell whose hook is calling", 1, 1}, {}, run_hook, "bash"};
+CommandEntry hook_command() {
+  return CommandEntry::of<HookCommand>("hook", "", "bash");
 }
 
 }  // namespace cudaup

@@ -1,115 +1,96 @@
 #include <fmt/format.h>
 
-#include "cli/bundles.hpp"
+#include "app/bundling.hpp"
+#include "app/defaults.hpp"
+#include "app/environment.hpp"
+#include "app/planning.hpp"
+#include "cli/command.hpp"
 #include "cli/plan_report.hpp"
-#include "cli/toolkits.hpp"
-#include "host/visual_studio.hpp"
-#include "os/files.hpp"
+#include "os/filesystem.hpp"
 
 namespace cudaup {
 namespace {
 
-int dry_run(Session& session, const Asked& asked) {
-  Destination destination;
-  const auto found = session.arguments.flag("upgrade") ? std::nullopt : find_toolkit(session, asked, Purpose::install);
-  const auto plan = found ? found->plan : plan_install(session, asked, destination);
-  warn_of(session, plan);
-  Json json = found ? match_json(session, *found) : plan_json(session, plan);
-  if (destination.prefix) {
-    json["prefix"] = os::display(*destination.prefix);
+class InstallCommand : public Command {
+ public:
+  void declare(Syntax& syntax) override {
+    syntax.spec(words_)
+        .words(words_)
+        .prefix(settings_, "make a standalone, movable tree there")
+        .flag("store", "with --prefix, also keep the components in the store", settings_.fills_store)
+        .locked(settings_)
+        .upgrade(settings_)
+        .option("from", "FILE|URL", "restore a bundle", bundle_)
+        .option("sha256", "HEX", "the digest that the bundle must have", sha256_)
+        .flag("dry-run", "print the plan and install nothing", dry_run_)
+        .flag("register-visual-studio",
+              "copy the MSBuild files into Visual Studio; =false, or `remove`, takes them out", register_)
+        .needs("store", "prefix")
+        .needs("sha256", "from")
+        .excludes("from", {"dry-run", "store", "upgrade"});
   }
-  json["installed"] = found.has_value();
-  session.report(json,
-                 plan_text(plan) + (found ? "already installed in " + os::display(found->toolkit.root) + "\n" : ""));
-  return 0;
-}
 
-Match install_from_bundle(Session& session, const std::string& bundle) {
-  const auto asked = gather(session, {.project = session.arguments.flag("locked"), .default_toolkit = false});
-  const auto locked = session.arguments.flag("locked") ? locked_plan(session, asked) : std::nullopt;
-  const auto digest = session.arguments.value("sha256");
-  return restore(session, asked, bundle, digest ? std::optional(Sha256::parse(*digest)) : std::nullopt, locked,
-                 {.prefix = session.prefix(), .own_tree = locked.has_value()});
-}
+  int run(Session& session) const override {
+    auto& context = session.context;
+    if (dry_run_) {
+      auto decision =
+          decide(read_request(words_, settings_, Purpose::install, context), settings_, Purpose::install, context);
+      rehearse(decision, settings_, context);
+      warn_of(choice_of(decision).plan, session.console);
+      session.report(decision_json(decision, context), decision_text(decision));
+      return 0;
+    }
+    const auto provided = bundle_ ? restore(context) : install(context);
+    if (provided.is_new && !settings_.prefix &&
+        provided.toolkit.selection.find("visual_studio_integration") != nullptr) {
+      session.console.info(
+          fmt::format("for CMake's Visual Studio generator, add -T \"cuda={}\"", os::display(provided.toolkit.root)));
+    }
+    if (register_) {
+      set_visual_studio_registration(provided.toolkit, *register_, session.console);
+    }
+    if (session.global.json) {
+      session.console.print_json(toolkit_json(provided, context));
+    }
+    return 0;
+  }
 
-void tell_next_step(Session& session, const Asked& asked, const Match& match) {
-  const auto& toolkit = match.toolkit;
-  const auto root = os::display(toolkit.root);
-  if (!match.is_new) {
-    warn_of(session, match.plan);
-    session.console.info(fmt::format("CUDA {} is already installed in {}", toolkit.selection.release.text(), root));
+ private:
+  Provided restore(Context& context) const {
+    const BundleOrigin origin{bundle_.value(), sha256_ ? std::optional(Sha256::parse(*sha256_)) : std::nullopt};
+    auto provided = install_from_bundle(origin, words_, settings_, context);
+    finish_install(provided, settings_, context);
+    return provided;
   }
-  if (session.prefix()) {
-    return;
-  }
-  if (const auto problem = compiler_for(session, asked, match).problem; !problem.empty()) {
-    session.console.warn(problem);
-  }
-  session.compilers().save_cache();
-  // This is the one choice that suits the machine, so later commands without a version should mean it too.
-  if (!asked.has_wishes() && !asked.lock && session.home && !session.arguments.value("from")) {
-    session.home->set_default_words({{"cuda", toolkit.selection.release.series()}});
-    session.console.info("it is now the default; `cudaup shell-init --help` shows how to put it on PATH");
-  }
-  if (match.is_new && toolkit.selection.find("visual_studio_integration") != nullptr) {
-    session.console.info(fmt::format("for CMake's Visual Studio generator, add -T \"cuda={}\"", root));
-  }
-}
 
-int run_install(Session& session) {
-  const auto& arguments = session.arguments;
-  const auto bundle = arguments.value("from");
-  for (const auto& [option, needed] : {std::pair{"store", "prefix"}, std::pair{"sha256", "from"}}) {
-    if (arguments.value(option) && !arguments.value(needed)) {
-      throw Error(Fault::input, fmt::format("--{} goes with --{}", option, needed), "see `cudaup install --help`");
+  Provided install(Context& context) const {
+    const auto user = read_request(words_, settings_, Purpose::install, context);
+    auto provided = provide(user, settings_, Purpose::install, context);
+    finish_install(provided, settings_, context);
+    const auto& toolkit = provided.toolkit;
+    if (!provided.is_new) {
+      context.reporter.info(fmt::format("CUDA {} is already installed in {}", toolkit.selection.release.text(),
+                                        os::display(toolkit.root)));
     }
-  }
-  if (bundle && (arguments.flag("dry-run") || arguments.flag("store"))) {
-    throw Error(Fault::input, "--from goes with neither --dry-run nor --store", "`tar -tf` lists what a bundle holds");
-  }
-  const auto asked = bundle ? Asked{} : gather(session);
-  if (arguments.flag("dry-run")) {
-    return dry_run(session, asked);
-  }
-  const auto match = bundle ? install_from_bundle(session, *bundle) : ensure_toolkit(session, asked, Purpose::install);
-  if (!match.is_new && session.prefix()) {
-    session.installer().tidy(match.toolkit);
-  }
-  tell_next_step(session, asked, match);
-  if (arguments.flag("register-visual-studio")) {
-    if (match.toolkit.is_adopted) {
-      throw Error(Fault::input, "cudaup registers only toolkits that it installed", "name a version in place of local");
+    if (!settings_.prefix && adopt_as_default(user, toolkit, context)) {
+      context.reporter.info("it is now the default; `cudaup shell-init --help` shows how to put it on PATH");
     }
-    for (const auto& folder :
-         register_with_visual_studio(match.toolkit.root, visual_studio_record(match.toolkit.root), os::environment())) {
-      session.console.info("registered in " + folder);
-    }
-  } else if (arguments.value("register-visual-studio")) {
-    unregister_from_visual_studio(visual_studio_record(match.toolkit.root));
+    return provided;
   }
-  if (session.wants_json()) {
-    session.console.print_json(match_json(session, match));
-  }
-  return 0;
-}
+
+  Words words_;
+  Settings settings_;
+  std::optional<std::string> bundle_;
+  std::optional<std::string> sha256_;
+  bool dry_run_ = false;
+  std::optional<bool> register_;
+};
 
 }  // namespace
 
-Command install_command() {
-  return {"install",
-          "install a toolkit; with no request, one that suits this machine",
-          spec_operand(),
-          request_options({{"prefix", "DIR", "make a standalone, movable tree there"},
-                           {"store", "", "with --prefix, also keep the components in the store"},
-                           {"locked", "", "fail unless cudaup.lock fits"},
-                           {"upgrade", "", "resolve afresh, even if an installed toolkit fits"},
-                           {"from", "FILE|URL", "restore a bundle"},
-                           {"sha256", "HEX", "the digest that the bundle must have"},
-                           {"dry-run", "", "print the plan and install nothing"},
-                           {"register-visual-studio", "",
-                            "copy the MSBuild files into Visual Studio; =false, or `remove`, takes them out"}}),
-          run_install,
-          "12.9 -c compiler,cublas"};
+CommandEntry install_command() {
+  return CommandEntry::of<InstallCommand>("install", "install a toolkit; with no request, one that suits this machine",
+                                          "12.9 -c compiler,cublas");
 }
 
 }  // namespace cudaup

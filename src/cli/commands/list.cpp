@@ -1,39 +1,41 @@
 #include <fmt/format.h>
 
-#include "activate/switching.hpp"
+#include "app/defaults.hpp"
+#include "app/planning.hpp"
+#include "app/sbom.hpp"
+#include "app/upkeep.hpp"
 #include "catalog/releases.hpp"
-#include "cli/plan_report.hpp"
-#include "cli/sbom.hpp"
-#include "cli/toolkits.hpp"
-#include "os/files.hpp"
+#include "cli/command.hpp"
+#include "os/filesystem.hpp"
+#include "toolkit/installed.hpp"
 
 namespace cudaup {
 namespace {
 
-int list_available(Session& session) {
-  const auto asked = gather(session, {.project = false, .default_toolkit = false});
-  auto request = asked.request;
-  request.cuda =
-      request.cuda.is_open() ? request.cuda : VersionRange::parse(request.cuda.text() + ",>=0");  // Never exact.
-  session.loader().load({{toolkit_product, ""}});
-  CatalogView catalog(session.loader().catalog());
-  const auto installed = session.installed();
-  Json json = Json::array();
-  std::vector<Strings> rows;
-  for (const auto& release : candidate_releases(request, catalog)) {
-    if (const auto* platform = platform_at(request.platform, release)) {
-      const bool is_installed =
-          any(installed, [&](const Toolkit& toolkit) { return toolkit.selection.release == release; });
-      const auto& driver = release_facts().at(release).driver.on(platform->is_windows()).text();
-      json.push_back({{"release", release.text()}, {"driver", driver}, {"installed", is_installed}});
-      rows.push_back({release.text(), "driver " + driver, is_installed ? "installed" : ""});
-    }
-  }
-  session.report({{"releases", json}}, table(rows));
-  return 0;
+struct Listing {
+  Json json;
+  std::string text;
+};
+
+std::vector<Toolkit> toolkits_in_home(const Context& context) {
+  return context.home ? installed_toolkits(*context.home, context.reporter) : std::vector<Toolkit>{};
 }
 
-int list_components(Session& session) {
+Listing release_listing(const Request& request, Context& context) {
+  const auto installed = toolkits_in_home(context);
+  Json json = Json::array();
+  std::vector<Strings> rows;
+  for (const auto& release : available_releases(request, context)) {
+    const bool is_installed =
+        std::ranges::any_of(installed, [&](const Toolkit& toolkit) { return toolkit.selection.release == release; });
+    const auto& driver = release_facts().at(release).driver.on(is_windows(request.platform)).text();
+    json.push_back({{"release", release.text()}, {"driver", driver}, {"installed", is_installed}});
+    rows.push_back({release.text(), "driver " + driver, is_installed ? "installed" : ""});
+  }
+  return {{{"releases", json}}, table(rows)};
+}
+
+Listing component_listing() {
   const auto shorten = [](const Strings& names) { return join(map_to(names, short_name), " "); };
   const auto& facts = component_facts();
   std::vector<Strings> rows;
@@ -41,7 +43,7 @@ int list_components(Session& session) {
     rows.push_back({group.name, "group", shorten(group.members)});
   }
   for (const auto& component : facts.components) {
-    if (!any(rows, [&](const Strings& row) { return row[0] == short_name(component.name); })) {
+    if (std::ranges::none_of(rows, [&](const Strings& row) { return row[0] == short_name(component.name); })) {
       rows.push_back({short_name(component.name), "toolkit", join(component.aliases, " ")});
     }
   }
@@ -55,108 +57,100 @@ int list_components(Session& session) {
   const auto as_json = [](const Strings& row) {
     return Json{{"name", row[0]}, {"kind", row[1]}, {"also", split(row[2], " ")}};
   };
-  session.report({{"components", map_to(rows, as_json)}}, table(rows));
-  return 0;
+  return {{{"components", map_to(rows, as_json)}}, table(rows)};
 }
 
-// The root of the toolkit that a command without a version would use here, and why.
-std::pair<std::string, std::string> active_toolkit(Session& session) {
-  try {
-    const auto asked = gather(session);
-    const auto found = asked.words.empty() && !asked.lock ? std::nullopt : find_toolkit(session, asked, Purpose::look);
-    const auto root = found ? os::display(found->toolkit.root) : "";
-    if (const auto in_shell = active_root(os::environment()); !in_shell.empty() && in_shell != root) {
-      return {in_shell, "this shell's environment"};
-    }
-    if (!asked.why.empty() || !asked.project) {
-      return {root, asked.why};
-    }
-    return {root,
-            os::display(asked.lock_is_current() ? asked.project->folder / lock_file : asked.project->cuda_source)};
-  } catch (const Error& error) {
-    session.console.warn(error.summary());
-    return {};
-  }
-}
-
-std::vector<Toolkit> listed_toolkits(Session& session) {
-  if (session.prefix()) {
-    return {require_toolkit(session, asked_with(session, {}), Purpose::look).toolkit};
-  }
-  auto toolkits = session.installed();
-  for (const auto& spec : std::exchange(session.arguments.operands, {})) {
-    std::erase_if(toolkits, [&](const Toolkit& toolkit) { return !is_meant(spec, toolkit.name); });
-  }
-  return toolkits;
-}
-
-int list_installed(Session& session) {
-  const bool is_narrowed = !session.arguments.operands.empty();
-  const auto toolkits = listed_toolkits(session);
-  const auto [active, why] = session.prefix() ? std::pair<std::string, std::string>{} : active_toolkit(session);
+Listing toolkit_listing(const std::vector<Toolkit>& toolkits, const ActiveToolkit& active) {
+  const auto component_json = [](const Component& c) { return Json{{"name", c.name}, {"version", c.version}}; };
   Json json = Json::array();
   std::string text;
   for (const auto& toolkit : toolkits) {
     const auto root = os::display(toolkit.root);
-    const auto names = map_to(toolkit.selection.components, [](const Component& c) {
-      return Json{{"name", c.name}, {"version", c.version}};
-    });
+    const bool is_active = root == active.root;
     json.push_back({{"name", toolkit.name},
                     {"release", toolkit.selection.release.text()},
                     {"platform", toolkit.selection.platform},
                     {"prefix", root},
                     {"size", toolkit.is_adopted ? Json() : Json(toolkit.size)},
-                    {"components", names},
+                    {"components", map_to(toolkit.selection.components, component_json)},
                     {"adopted", toolkit.is_adopted},
-                    {"active", root == active},
-                    {"active_because", root == active ? Json(why) : Json()}});
-    text +=
-        table({{root == active ? "*" : " ", toolkit.name, toolkit.is_adopted ? "" : human_bytes(toolkit.size), root}});
-    text += toolkit.is_adopted ? "" : table({{component_names(toolkit.selection)}}, "     ");
-    text += root == active ? table({{"active because of " + why}}, "     ") : "";
+                    {"active", is_active},
+                    {"active_because", is_active ? Json(active.why) : Json()}});
+    text += table({{is_active ? "*" : " ", toolkit.name, toolkit.is_adopted ? "" : human_bytes(toolkit.size), root}});
+    text += toolkit.is_adopted ? "" : table({{toolkit.selection.component_names()}}, "     ");
+    text += is_active ? table({{"active because of " + active.why}}, "     ") : "";
   }
-  if (toolkits.empty()) {
-    session.console.info(is_narrowed ? "no such toolkit is installed"
-                                     : "no toolkit is installed; start with `cudaup install`");
-  }
-  if (!is_narrowed && !active.empty() && !any(json, [](const Json& row) { return row.at("active") == true; })) {
-    session.console.info(fmt::format("the toolkit in {} is active because of {}", active, why));
-  }
-  session.report({{"toolkits", json}}, text);
-  return 0;
+  return {{{"toolkits", json}}, text};
 }
 
-int run_list(Session& session) {
-  const auto format = lower(session.arguments.value("format").value_or("text"));
-  if (format == "cyclonedx") {
-    const auto asked = gather_for_use(session);
-    session.console.print_json(cyclonedx(require_toolkit(session, asked, Purpose::look).toolkit));
+class ListCommand : public Command {
+ public:
+  void declare(Syntax& syntax) override {
+    syntax.spec(words_, "only these releases")
+        .flag("available", "show the releases that can be installed", available_)
+        .word(words_, "platform")
+        .flag("components", "show the names that -c takes", components_)
+        .prefix(settings_, "show the standalone tree there")
+        .option("format", "NAME", "text, json, or cyclonedx for one toolkit's bill of materials", format_)
+        .excludes("available", {"components", "prefix"})
+        .excludes("components", {"prefix", "platform"});
+  }
+
+  int run(Session& session) const override {
+    auto& context = session.context;
+    const auto format = lower(format_.value_or(session.global.json ? "json" : "text"));
+    if (format == "cyclonedx" && !available_ && !components_) {
+      const auto user = read_request(words_, settings_, Purpose::activate, context);
+      session.console.print_json(cyclonedx(provide(user, settings_, Purpose::activate, context).toolkit));
+      return 0;
+    }
+    if (format != "text" && format != "json") {
+      throw Error(Fault::input, "there is no format " + quote(format) + " for this list",
+                  "the formats are text, json and, for a toolkit, cyclonedx");
+    }
+    const auto [json, text] = listing(context);
+    session.console.print(format == "json" ? pretty(json) : text);
     return 0;
   }
-  if (format == "json") {
-    session.arguments.options["json"] = {"true"};
-  } else if (format != "text") {
-    throw Error(Fault::input, "there is no format " + quote(format), "the formats are text, json and cyclonedx");
+
+ private:
+  Listing listing(Context& context) const {
+    if (components_) {
+      return component_listing();
+    }
+    const auto user = read_request(words_, Layer::flags, context);
+    if (available_) {
+      return release_listing(user.request, context);
+    }
+    auto toolkits = settings_.prefix ? std::vector{toolkit_at(*settings_.prefix)} : toolkits_in_home(context);
+    std::erase_if(toolkits, [&](const Toolkit& toolkit) {
+      const auto& selection = toolkit.selection;
+      return !is_meant(user.request.cuda, toolkit.name, selection.release) ||
+             (user.names("platform") && selection.platform != user.request.platform);
+    });
+    if (toolkits.empty()) {
+      context.reporter.info(words_.empty() ? "no toolkit is installed; start with `cudaup install`"
+                                           : "no such toolkit is installed");
+    }
+    const auto active = settings_.prefix ? ActiveToolkit{} : active_toolkit(context);
+    const auto is_active = [&](const Toolkit& toolkit) { return os::display(toolkit.root) == active.root; };
+    if (words_.empty() && !active.root.empty() && std::ranges::none_of(toolkits, is_active)) {
+      context.reporter.info(fmt::format("the toolkit in {} is active because of {}", active.root, active.why));
+    }
+    return toolkit_listing(toolkits, active);
   }
-  if (session.arguments.flag("components")) {
-    return list_components(session);
-  }
-  return session.arguments.flag("available") ? list_available(session) : list_installed(session);
-}
+
+  Words words_;
+  Settings settings_;
+  bool available_ = false;
+  bool components_ = false;
+  std::optional<std::string> format_;
+};
 
 }  // namespace
 
-Command list_command() {
-  return {"list",
-          "show the installed toolkits, and which is active",
-          {"SPEC", "only these releases", 0, 1},
-          {{"available", "", "show the releases that can be installed"},
-           {"platform", "NAME", "with --available: for this platform"},
-           {"components", "", "show the names that -c takes"},
-           {"prefix", "DIR", "show the standalone tree there"},
-           {"format", "NAME", "text, json, or cyclonedx for one toolkit's bill of materials"}},
-          run_list,
-          "--available 12"};
+CommandEntry list_command() {
+  return CommandEntry::of<ListCommand>("list", "show the installed toolkits, and which is active", "--available 12");
 }
 
 }  // namespace cudaup

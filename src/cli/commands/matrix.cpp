@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
-#include "cli/asked.hpp"
-#include "cli/matrix_check.hpp"
+#include "app/matrix_check.hpp"
+#include "cli/command.hpp"
+#include "os/files.hpp"
 
 namespace cudaup {
 namespace {
@@ -30,34 +29,41 @@ std::string as_table(const std::vector<MatrixJob>& jobs, bool prune) {
   return table(rows);
 }
 
-int run_matrix(Session& session) {
-  auto& arguments = session.arguments;
-  const auto file = user_path(std::exchange(arguments.operands, {}).front());
-  const bool prune = arguments.flag("prune");
-  const auto jobs = check_matrix(session, file, arguments.value("at").value_or(""), arguments.values("map"),
-                                 words_from_flags(arguments));
-  if (!session.wants_json()) {
-    session.console.print(as_table(jobs, prune));
+class MatrixCommand : public Command {
+ public:
+  void declare(Syntax& syntax) override {
+    syntax.operand("FILE", "YAML or JSON: GitHub's axes, Buildkite's setup, or a list of rows", file_)
+        .words(words_, {"platforms", "no-static", "runtime-only", "library-path", "compat"})
+        .option("at", "KEY.PATH", "where the matrix is in the file, such as steps.0.matrix", at_)
+        .option("map", "COLUMN=WORD", "read a column as a word of the request", mappings_)
+        .flag("prune", "drop the rows that cannot be built, instead of failing", prune_);
   }
-  require_rows(jobs, prune, session.console);
-  if (session.wants_json()) {
-    session.console.print(compact(include_json(jobs)) + "\n");  // One line, as GITHUB_OUTPUT takes it.
+
+  int run(Session& session) const override {
+    const auto jobs = check_matrix({os::user_path(file_), at_.value_or(""), mappings_}, words_, session.context);
+    if (!session.global.json) {
+      session.console.print(as_table(jobs, prune_));
+    }
+    require_rows(jobs, prune_, session.console);
+    if (session.global.json) {
+      session.console.print(compact(include_json(jobs)) + "\n");  // One line, as GITHUB_OUTPUT takes it.
+    }
+    return 0;
   }
-  return 0;
-}
+
+ private:
+  std::string file_;
+  Words words_;
+  std::optional<std::string> at_;
+  Strings mappings_;
+  bool prune_ = false;
+};
 
 }  // namespace
 
-Command matrix_command() {
-  return {"matrix",
-          "expand a CI matrix and resolve every row",
-          {"FILE", "YAML or JSON: GitHub's axes, Buildkite's setup, or a list of rows", 1, 1},
-          request_options({{"at", "KEY.PATH", "where the matrix is in the file, such as steps.0.matrix"},
-                           {"map", "COLUMN=WORD", "read a column as a word of the request", 0, true},
-                           {"prune", "", "drop the rows that cannot be built, instead of failing"}},
-                          {"platforms", "no-static", "runtime-only", "library-path", "compat"}),
-          run_matrix,
-          "ci.yml --at jobs.build.strategy.matrix"};
+CommandEntry matrix_command() {
+  return CommandEntry::of<MatrixCommand>("matrix", "expand a CI matrix and resolve every row",
+                                         "ci.yml --at jobs.build.strategy.matrix");
 }
 
 }  // namespace cudaup

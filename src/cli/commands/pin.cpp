@@ -1,36 +1,31 @@
-#include "cli/toolkits.hpp"
-#include "os/files.hpp"
+#include "app/defaults.hpp"
+#include "cli/command.hpp"
+#include "os/filesystem.hpp"
 
 namespace cudaup {
 namespace {
 
-int run_pin(Session& session) {
-  const auto& operands = session.arguments.operands;
-  const auto spec = operands.empty()
-                        ? require_toolkit(session, gather(session), Purpose::look).toolkit.selection.release.text()
-                        : std::string(trim(operands.front()));
-  check_word("cuda", spec);
-  const auto here = fs::current_path();
-  if (const auto text = os::read_file(here / project_file, largest_user_file);
-      text && parse_project_file(*text).contains("cuda")) {
-    throw Error(Fault::input, "cudaup.yaml here already names a version, and goes before .cuda-version",
-                "change its `cuda` line instead");
+class PinCommand : public Command {
+ public:
+  void declare(Syntax& syntax) override {
+    syntax.operand("SPEC", "the default is the active toolkit's release", spec_);
   }
-  os::replace_file(here / version_file, spec + "\n");
-  session.console.info("pinned CUDA " + spec + " in " + os::display(here / version_file));
-  session.report({{"cuda", spec}, {"file", os::display(here / version_file)}}, "");
-  return 0;
-}
+
+  int run(Session& session) const override {
+    const auto [spec, file] = pin_version(spec_, session.context);
+    session.console.info("pinned CUDA " + spec + " in " + os::display(file));
+    session.report({{"cuda", spec}, {"file", os::display(file)}}, "");
+    return 0;
+  }
+
+ private:
+  std::optional<std::string> spec_;
+};
 
 }  // namespace
 
-Command pin_command() {
-  return {"pin",
-          "write .cuda-version in this folder",
-          {"SPEC", "the default is the active toolkit's release", 0, 1},
-          {},
-          run_pin,
-          "12.9"};
+CommandEntry pin_command() {
+  return CommandEntry::of<PinCommand>("pin", "write .cuda-version in this folder", "12.9");
 }
 
 }  // namespace cudaup

@@ -1,14 +1,21 @@
-#include "cli/session.hpp"
+#include "cli/command.hpp"
 #include "host/driver.hpp"
 
 namespace cudaup {
+namespace {
 
-Command probe_driver_command() {
-  const auto run = [](Session& session) {
+class ProbeDriverCommand : public Command {
+ public:
+  int run(Session& session) const override {
     session.console.print(ask_driver());
     return 0;
-  };
-  return {probe_command, "", {}, {}, run, ""};
+  }
+};
+
+}  // namespace
+
+CommandEntry probe_driver_command() {
+  return CommandEntry::of<ProbeDriverCommand>(probe_command.c_str(), "", "");
 }
 
 }  // namespace cudaup

@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
+#include "app/planning.hpp"
+#include "cli/command.hpp"
 #include "cli/plan_report.hpp"
-#include "cli/toolkits.hpp"
 
 namespace cudaup {
 namespace {
@@ -19,45 +18,52 @@ std::string explanation(const std::vector<PassedOver>& passed_over) {
   return rows.empty() ? "no release was passed over\n" : "passed over:\n" + table(rows, "  ");
 }
 
-int run_resolve(Session& session) {
-  const auto asked = gather(session);
-  Search result;
-  if (asked.names_a_toolkit()) {
-    result.plan = require_toolkit(session, asked, Purpose::look).plan;
-  } else if (!(result.plan = locked_plan(session, asked))) {
-    if (session.arguments.flag("upgrade")) {
-      session.loader().distrust_listings();
+class ResolveCommand : public Command {
+ public:
+  void declare(Syntax& syntax) override {
+    syntax.spec(words_)
+        .words(words_)
+        .flag("explain", "say why this release, and not another", explain_)
+        .prefix(settings_, "for a standalone tree there")
+        .locked(settings_)
+        .upgrade(settings_);
+  }
+
+  int run(Session& session) const override {
+    auto& context = session.context;
+    context.suggested_command = "cudaup resolve ";
+    auto decision =
+        decide(read_request(words_, settings_, Purpose::install, context), settings_, Purpose::install, context);
+    auto* install = std::get_if<Install>(&decision);
+    if (install != nullptr && !install->plan.is_complete()) {
+      install->plan.warnings.emplace_back(
+          "offline with no manifest cached: this is from the built-in data, without archives");
     }
-    result = resolve_asked(session, asked);
+    warn_of(choice_of(decision).plan, session.console);
+    Json json = decision_json(decision, context);
+    auto text = decision_text(decision);
+    if (explain_) {
+      const auto passed_over = install != nullptr ? install->passed_over : std::vector<PassedOver>{};
+      json["passed_over"] = map_to(passed_over, [](const PassedOver& one) {
+        return Json{{"release", one.release.text()}, {"reasons", one.reasons}};
+      });
+      text += table({{"chosen as " + choice_of(decision).why}}) + explanation(passed_over);
+    }
+    session.report(json, text);
+    return 0;
   }
-  auto& plan = result.plan.value();
-  if (!plan.is_complete() && !asked.names_a_toolkit()) {
-    plan.warnings.emplace_back("offline with no manifest cached: this is from the built-in data, without archives");
-  }
-  warn_of(session, plan);
-  Json json = plan_json(session, plan);
-  auto text = plan_text(plan);
-  if (session.arguments.flag("explain")) {
-    json["passed_over"] = map_to(result.passed_over, [](const PassedOver& one) {
-      return Json{{"release", one.release.text()}, {"reasons", one.reasons}};
-    });
-    text += explanation(result.passed_over);
-  }
-  session.report(json, text);
-  return 0;
-}
+
+ private:
+  Words words_;
+  Settings settings_;
+  bool explain_ = false;
+};
 
 }  // namespace
 
-Command resolve_command() {
-  return {"resolve",
-          "print the release and the archives that a request needs",
-          spec_operand(),
-          request_options({{"explain", "", "say why other releases were passed over"},
-                           {"locked", "", "fail unless cudaup.lock fits"},
-                           {"upgrade", "", "ignore the lock and the cached list of releases"}}),
-          run_resolve,
-          "--arch sm_121 --host-compiler gcc-13 --explain"};
+CommandEntry resolve_command() {
+  return CommandEntry::of<ResolveCommand>("resolve", "print the release and the archives that `install` would take",
+                                          "--arch sm_121 --host-compiler gcc-13 --explain");
 }
 
 }  // namespace cudaup

@@ -38,6 +38,11 @@ def local(path):
     return Path(path[2:].replace("\\", "/") if WINDOWS and EMULATOR else path)
 
 
+def gpu(driver, name, capability):
+    """What the stand-in driver is to answer."""
+    return {"DRIVER": driver, "GPU": name, "CAPABILITY": capability}
+
+
 def snapshot(root, times=False):
     """Everything that makes two trees differ."""
 

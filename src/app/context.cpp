@@ -1,0 +1,112 @@
+#include "app/context.hpp"
+
+#include "activate/switching.hpp"
+#include "host/machine.hpp"
+#include "os/files.hpp"
+#include "resolve/resolver.hpp"
+
+namespace cudaup {
+namespace {
+
+int number_variable(const std::string& name, int least, int otherwise) {
+  constexpr std::uint64_t most = 100'000;
+  const auto text = os::variable(name);
+  if (!text) {
+    return otherwise;
+  }
+  const auto number = parse_number(trim(*text));
+  if (!number || *number > most || static_cast<int>(*number) < least) {
+    throw Error(Fault::input, name + " cannot be " + quote(*text), "give a whole number from " + std::to_string(least));
+  }
+  return static_cast<int>(*number);
+}
+
+// A folder's name may hold spaces and commas, so only line breaks separate folders.
+Strings mirrors_in(const std::string& text) {
+  Strings mirrors;
+  for (const auto& line : split(text, "\r\n")) {
+    const auto is_list = line.find("://") != line.rfind("://") || line.find(" /") != std::string::npos;
+    append(mirrors, is_list ? split(line, " ,;") : Strings{line});
+  }
+  return mirrors;
+}
+
+os::Environment users_environment() {
+  return deactivated(os::environment());
+}
+
+}  // namespace
+
+Context::Context(std::optional<Home> users_home, Path current_folder, NetworkSettings network, Reporter& events)
+    : home(std::move(users_home)), folder(std::move(current_folder)), reporter(events), network_(std::move(network)) {}
+
+Context Context::for_this_process(NetworkSettings network, Reporter& events) {
+  std::error_code gone;
+  return {Home::find(), fs::current_path(gone), std::move(network), events};
+}
+
+const Mirrors& Context::mirrors() {
+  if (!mirrors_) {
+    const auto given =
+        network_.mirrors.empty() ? os::variable("CUDAUP_MIRROR").value_or("") : join(network_.mirrors, "\n");
+    Mirrors mirrors{.origins = Mirrors::origins_from(mirrors_in(given))};
+    mirrors.offline =
+        network_.offline ? *network_.offline : parse_flag("offline", os::variable("CUDAUP_OFFLINE").value_or("0"));
+    mirrors.timeout =
+        std::chrono::seconds(number_variable("CUDAUP_TIMEOUT", 1, static_cast<int>(mirrors.timeout.count())));
+    mirrors.retries = number_variable("CUDAUP_RETRIES", 0, mirrors.retries);
+    mirrors_ = std::move(mirrors);
+  }
+  return *mirrors_;
+}
+
+CatalogLoader& Context::loader() {
+  if (!loader_) {
+    const bool caches = home && (may_start_cache_ || fs::exists(home->manifests()));
+    loader_.emplace(mirrors(), caches ? std::optional(home->manifests()) : std::nullopt, reporter);
+  }
+  return *loader_;
+}
+
+bool Context::manifests_confirm(const Selection& selection) {
+  auto at_hand = mirrors();
+  at_hand.offline = true;
+  CatalogLoader loader(at_hand, require_home(home).manifests(), reporter);
+  return std::ranges::all_of(selection.components, [&](const Component& component) {
+    loader.load({component.manifest});
+    CatalogView catalog(loader.catalog());
+    const auto* manifest = component.manifest.product == toolkit_product
+                               ? toolkit_manifest(selection.release, catalog).manifest
+                               : catalog.manifest(component.manifest).manifest;
+    const auto* archive =
+        manifest != nullptr && manifest->components.contains(component.name)
+            ? manifest->components.at(component.name).archive_for(component.platform, selection.release)
+            : nullptr;
+    return archive != nullptr && archive->sha256 == component.archive.sha256;
+  });
+}
+
+Installer Context::installer() {
+  return {home, native_platform(), mirrors(), reporter};
+}
+
+CompilerFinder& Context::compilers() {
+  if (!compilers_) {
+    compilers_.emplace(users_environment(), home ? std::optional(home->compilers()) : std::nullopt);
+  }
+  return *compilers_;
+}
+
+Driver Context::known_driver() const {
+  auto noted = home ? noted_driver(home->driver(), users_environment()) : std::nullopt;
+  return noted ? std::move(*noted) : probe_driver();
+}
+
+void Context::note_machine(const std::optional<Driver>& driver) {
+  compilers().save_cache();
+  if (driver && home) {
+    note_driver(home->driver(), *driver, users_environment());
+  }
+}
+
+}  // namespace cudaup

@@ -1,0 +1,322 @@
+#include "app/decide.hpp"
+
+#include <fmt/format.h>
+
+#include "app/installed_choice.hpp"
+#include "app/lock_rules.hpp"
+#include "app/planning.hpp"
+#include "app/this_machine.hpp"
+#include "host/machine.hpp"
+#include "os/files.hpp"
+#include "os/filesystem.hpp"
+#include "toolkit/installed.hpp"
+
+namespace cudaup {
+namespace {
+
+class Decider {
+ public:
+  Decider(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context)
+      : user_(user),
+        settings_(settings),
+        purpose_(purpose),
+        context_(context),
+        request_(purpose == Purpose::copy ? user.request : filled_in(user.request, context)) {}
+
+  Decision decide() {
+    if (must_follow_lock(user_, settings_, context_.reporter)) {
+      return from_lock();
+    }
+    if (request_.names_a_toolkit()) {
+      return named_toolkit();
+    }
+    if (purpose_ == Purpose::copy) {
+      return fresh_install();
+    }
+    if (auto found = settings_.upgrade ? std::nullopt : best_installed(request_, purpose_)) {
+      return use(std::move(*found), "it is installed, and satisfies the request");
+    }
+    require_may_install();
+    if (settings_.upgrade) {
+      return upgrade();
+    }
+    if (auto decision = addition()) {
+      return std::move(*decision);
+    }
+    return fresh_install();
+  }
+
+ private:
+  // A toolkit that was named outright is that toolkit or nothing: it is never replaced by a download.
+  Decision named_toolkit() {
+    const auto name = spec_text(request_.cuda);
+    if (settings_.prefix) {
+      throw Error(Fault::input, quote(name) + " and --prefix name two toolkits", "give a version, or drop --prefix");
+    }
+    if (settings_.upgrade) {
+      throw Error(Fault::input, quote(name) + " is one toolkit, which --upgrade cannot move",
+                  "give a version, or drop --upgrade");
+    }
+    const auto toolkit = std::holds_alternative<SystemToolkit>(request_.cuda) ? system_toolkit() : toolkit_called(name);
+    if (auto found = match(toolkit, as_for(toolkit, request_), user_, Purpose::activate)) {
+      return use(std::move(*found), "it was named");
+    }
+    auto others = user_.words;
+    others.erase("cuda");
+    throw Error(Fault::unsatisfiable,
+                fmt::format("CUDA {} in {} does not satisfy {}", toolkit.selection.release.text(),
+                            os::display(toolkit.root), as_arguments(others)),
+                "name a version in place of " + name + ", and cudaup installs one that does");
+  }
+
+  static Toolkit system_toolkit() {
+    auto foreign = foreign_toolkits();
+    if (foreign.empty()) {
+      throw Error(Fault::unsatisfiable, "`local` means the system's own toolkit, and none was found",
+                  "set CUDA_HOME to it, or name a version to install");
+    }
+    return std::move(foreign.front());
+  }
+
+  [[nodiscard]] Toolkit toolkit_called(const std::string& name) const {
+    auto toolkit = toolkit_named(require_home(context_.home), name);
+    if (!toolkit) {
+      throw Error(Fault::unsatisfiable, "no toolkit is called " + quote(name), "`cudaup list` shows them");
+    }
+    return std::move(*toolkit);
+  }
+
+  // A toolkit that was pointed at is for whichever platform it is for, unless the request says otherwise.
+  [[nodiscard]] Request as_for(const Toolkit& toolkit, Request request) const {
+    if (!user_.names("platform") && board_named(request.platform) == nullptr) {
+      request.platform = toolkit.selection.platform;
+    }
+    return request;
+  }
+
+  Decision from_lock() {
+    const auto& locked = locked_selection(user_, request_.platform);
+    if (!user_.is_from(Layer::flags, "host-compiler") && !user_.is_from(Layer::flags, "target")) {
+      request_ = request_.on(request_.platform);  // One lock serves Linux and Windows alike.
+    }
+    const auto why = os::display(user_.lock_path()) + " holds this release";
+    auto plan = plan_within(request_, locked);
+    if (!plan) {
+      require_locked_release_fits(request_, locked, user_, settings_);
+    }
+    if (auto found = purpose_ == Purpose::copy ? std::nullopt : installed_for_lock(locked, plan)) {
+      return use(std::move(*found), why);
+    }
+    require_may_install();
+    auto destination = usual_destination();
+    destination.vouched_by = Standing::Voucher::lock;
+    if (!plan) {
+      plan = extend_lock(request_, locked, user_, context_);
+      // Only this project can tell these additions from what another project's lock might claim.
+      destination.folder = os::display(settings_.workspace.value_or(user_.project.value().folder));
+    }
+    return install(std::move(*plan), destination, why);
+  }
+
+  // `plan` is empty where the request wants more than the lock holds.
+  std::optional<Match> installed_for_lock(const Selection& locked, const std::optional<Plan>& plan) {
+    for (const auto& toolkit : trees_for_lock(locked, plan)) {
+      if (plan && toolkit.selection.covers(plan->selection)) {
+        return Match{toolkit, *plan};
+      }
+      if (auto found =
+              !plan && locked.can_take(toolkit.selection) ? match(toolkit, request_, user_, purpose_) : std::nullopt) {
+        return found;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::vector<Toolkit> trees_for_lock(const Selection& locked, const std::optional<Plan>& plan) {
+    if (settings_.prefix || !context_.home) {
+      const auto toolkit = at_prefix();
+      return toolkit ? std::vector{*toolkit} : std::vector<Toolkit>{};
+    }
+    if (const auto own =
+            plan ? open_if_sound(context_.home->toolkits() / keyed_tree_name(plan->selection)) : std::nullopt) {
+      return {*own};
+    }
+    auto trees = toolkits_within(*context_.home, VersionRange::of(locked.release));
+    std::erase_if(trees, [&](const Toolkit& tree) {
+      const auto& folder = tree.standing.folder;
+      return tree.name != keyed_tree_name(locked) && (folder.empty() || !os::is_within(context_.folder, folder));
+    });
+    return trees;
+  }
+
+  // An install replaces a damaged receipt; any other command names the damage.
+  [[nodiscard]] std::optional<Toolkit> at_prefix() const {
+    if (!settings_.prefix) {
+      return std::nullopt;
+    }
+    return may_install() ? open_if_sound(*settings_.prefix) : Toolkit::open(*settings_.prefix);
+  }
+
+  std::optional<Match> best_installed(const Request& request, Purpose purpose) {
+    if (settings_.prefix) {
+      const auto toolkit = at_prefix();
+      if (!toolkit) {
+        return std::nullopt;
+      }
+      return match(*toolkit, purpose == Purpose::install ? request : as_for(*toolkit, request), user_,
+                   may_install() ? purpose : Purpose::activate);
+    }
+    auto matches = installed_matches(request, user_, purpose, context_);
+    if (matches.empty()) {
+      return std::nullopt;
+    }
+    const auto is_another_release = [&](const Match& other) {
+      return other.plan.selection.release != matches.front().plan.selection.release;
+    };
+    // To use a toolkit, the machine is asked only where there is a choice. To install, it must be suited.
+    if (user_.narrows_release() || (purpose != Purpose::install && std::ranges::none_of(matches, is_another_release))) {
+      return std::move(matches.front());
+    }
+    const auto here =
+        narrowed_to_machine(request, purpose == Purpose::install ? probe_driver() : context_.known_driver(), context_);
+    for (const auto& candidate : matches) {
+      if (auto suited = match(candidate.toolkit, here, user_, purpose); suited && !suited->plan.doubtful) {
+        return suited;
+      }
+    }
+    return purpose == Purpose::install ? std::nullopt : std::optional(std::move(matches.front()));
+  }
+
+  // The toolkit of ours that the request would mean if it named no components.
+  std::optional<Match> installed_release() {
+    auto request = request_;
+    request.components.clear();
+    request.target.clear();
+    request.compat = false;
+    return best_installed(request, Purpose::install);
+  }
+
+  // Adding a component keeps the release and the libraries that are installed, where they fit.
+  std::optional<Decision> addition() {
+    const auto base = installed_release();
+    if (!base || base->plan.doubtful) {
+      return std::nullopt;
+    }
+    const auto& installed = base->toolkit;
+    auto request = user_.narrows_release() || settings_.prefix
+                       ? request_
+                       : narrowed_to_machine(request_, probe_driver(), context_);
+    request = request.at(installed.selection.release);
+    request.kept_labels = installed.selection.library_labels();
+    auto plan = resolve_one(request, context_, Suggest::nothing).plan;
+    if (!plan || plan->doubtful) {
+      return std::nullopt;
+    }
+    auto destination = usual_destination();
+    if (installed.standing.vouched_by == Standing::Voucher::bundle || !installed.standing.folder.empty()) {
+      destination.joins = installed.name;
+    }
+    return install(std::move(*plan), destination, "this release is installed, and gains what it lacks");
+  }
+
+  Decision upgrade() {
+    context_.loader().distrust_listings();
+    const auto earlier = installed_release();
+    auto [plan, passed_over] = resolve_afresh();
+    auto destination = usual_destination();
+    if (earlier) {
+      carry_over(earlier->toolkit.selection, request_, plan.value(), context_);
+      destination.replaces = earlier->toolkit.name;
+    }
+    return install(std::move(plan.value()), destination, why_this_release(), std::move(passed_over));
+  }
+
+  Decision fresh_install() {
+    auto [plan, passed_over] = resolve_afresh();
+    return install(std::move(plan.value()), usual_destination(), why_this_release(), std::move(passed_over));
+  }
+
+  [[nodiscard]] bool machine_narrows() const { return !user_.narrows_release() && purpose_ != Purpose::copy; }
+
+  Search resolve_afresh() {
+    auto result = machine_narrows() ? resolve_for_this_machine(request_, context_) : resolve_one(request_, context_);
+    if (result.conflict) {
+      throw conflict_error(*result.conflict, user_, request_, context_);
+    }
+    return {std::move(result.plan), std::move(result.passed_over)};
+  }
+
+  [[nodiscard]] std::string why_this_release() const {
+    return fmt::format("it is the {} release that {}", request_.oldest ? "oldest" : "newest",
+                       machine_narrows() ? "suits this machine" : "fits the request");
+  }
+
+  // `run --prefix` with no version means the toolkit that is there.
+  [[nodiscard]] bool may_install() const {
+    const bool only_points_at_prefix = settings_.prefix && !user_.names("cuda") && !settings_.locked;
+    return purpose_ != Purpose::activate && !(purpose_ == Purpose::run && only_points_at_prefix);
+  }
+
+  void require_may_install() const {
+    if (may_install()) {
+      return;
+    }
+    const auto& prefix = settings_.prefix;
+    const auto wanted = settings_.locked ? os::display(user_.lock_path()) : as_arguments(user_.words);
+    Strings command{"cudaup install", as_arguments(user_.words_from(Layer::flags)),
+                    prefix ? "--prefix " + shell_word(os::display(*prefix)) : ""};
+    std::erase(command, "");
+    throw Error(settings_.locked && at_prefix() ? Fault::input : Fault::unsatisfiable,
+                fmt::format("no toolkit {}{}", prefix ? "in " + os::display(*prefix) : "is installed",
+                            wanted.empty() ? "" : " that satisfies " + wanted),
+                "install it: " + join(command, " "))
+        .with(Detail::not_installed);
+  }
+
+  [[nodiscard]] Destination usual_destination() const {
+    return {.prefix = settings_.prefix,
+            .fills_store = settings_.fills_store,
+            .folder = settings_.workspace ? os::display(*settings_.workspace) : ""};
+  }
+
+  Decision use(Match found, const std::string& why) {
+    return UseInstalled{{request_, std::move(found.plan), why}, std::move(found.toolkit)};
+  }
+
+  Decision install(Plan plan, const Destination& destination, const std::string& why,
+                   std::vector<PassedOver> passed_over = {}) {
+    const bool has_a_place = purpose_ != Purpose::copy && (destination.prefix || context_.home);
+    const auto root = has_a_place ? root_for(plan.selection, destination, context_.home, native_platform()) : Path();
+    // Resolving afresh can end at what is there already.
+    if (auto there = has_a_place ? open_if_sound(root) : std::nullopt;
+        there && there->selection.covers(plan.selection) &&
+        there->standing == standing_after(there, there->selection, destination, context_.home)) {
+      return use({std::move(*there), std::move(plan)}, why);
+    }
+    return Install{{request_, std::move(plan), why}, destination, root, std::move(passed_over)};
+  }
+
+  const UserRequest& user_;
+  const Settings& settings_;
+  Purpose purpose_;
+  Context& context_;
+  Request request_;
+};
+
+}  // namespace
+
+Decision decide(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context) {
+  if (settings.prefix && !settings.fills_store) {
+    context.leave_no_cache_behind();
+  }
+  auto decision = Decider(user, settings, purpose, context).decide();
+  const auto& choice = choice_of(decision);
+  context.reporter.debug(fmt::format("CUDA {}, as {}", choice.plan.selection.release.text(), choice.why));
+  return decision;
+}
+
+const Choice& choice_of(const Decision& decision) {
+  return std::visit([](const Choice& choice) -> const Choice& { return choice; }, decision);
+}
+
+}  // namespace cudaup

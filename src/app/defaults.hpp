@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/install.hpp"
+
+namespace cudaup {
+
+// What commands without a version mean: the user's default, and a folder's pin.
+
+enum class Registry : std::uint8_t { if_already_there, always };
+
+// Installs the toolkit if needed. On Windows the registry's variables follow it, for programs that no shell starts.
+Provided set_default(const Words& flags, Registry registry, Context& context);
+void clear_default(Context& context);
+// An install with no request at all chose for this machine, so that later commands should mean the same. Says whether
+// it was one.
+bool adopt_as_default(const UserRequest& user, const Toolkit& toolkit, Context& context);
+
+struct Pin {
+  std::string spec;
+  Path file;
+};
+
+// Writes .cuda-version in the current folder. With no SPEC, it takes the active toolkit's release.
+Pin pin_version(const std::optional<std::string>& spec, Context& context);
+
+struct ActiveToolkit {
+  std::string root;  // empty for none
+  std::string why;
+};
+
+// The toolkit that this shell has, or else that which a command without a version would use here.
+ActiveToolkit active_toolkit(Context& context);
+
+}  // namespace cudaup

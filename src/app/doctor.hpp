@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/diagnosis.hpp"
+#include "app/user_request.hpp"
+
+namespace cudaup {
+
+struct Checkup {
+  Driver driver;
+  Strings compilers;
+  Strings toolkits;
+  std::optional<Toolkit> checked;
+  std::string kernel = "not tried";
+  Findings findings;
+};
+
+// Of this machine and of one toolkit: with no version given, the one that this shell has, whichever way it came there.
+Checkup check_up(const Words& flags, const Settings& settings, Context& context);
+
+}  // namespace cudaup

@@ -1,0 +1,130 @@
+#include "app/install.hpp"
+
+#include <fmt/format.h>
+
+#include "app/environment.hpp"
+#include "app/planning.hpp"
+#include "app/this_machine.hpp"
+#include "base/parallel.hpp"
+#include "os/filesystem.hpp"
+
+namespace cudaup {
+namespace {
+
+// A standalone tree can be moved, so its compiler is looked for where it is used.
+void require_named_compiler(const Choice& choice, bool is_standalone, Context& context) {
+  if (!is_standalone && choice.request.names_a_compiler()) {
+    compiler_for(choice, context);
+  }
+}
+
+Strings machine_warnings(const Install& install) {
+  return objections_of_machine(install.request, install.plan.selection.release, probe_driver());
+}
+
+Provided attempt(Install install, Context& context) {
+  const auto started = std::chrono::steady_clock::now();
+  const auto& destination = install.destination;
+  const auto& release = install.plan.selection.release;
+  require_complete(install.plan);
+  require_named_compiler(install, destination.prefix.has_value(), context);
+  warn_of(install.plan, context.reporter);
+
+  // The machine is probed meanwhile, for its warnings, and so that `env` and `run` need not start a compiler.
+  Strings warnings;
+  auto& compilers = context.compilers();
+  ThreadGroup probing(Cancel::root());
+  probing.start([&] {
+    warnings = machine_warnings(install);
+    for (const auto& warning : warnings) {
+      context.reporter.warn(warning);
+    }
+    if (!destination.prefix) {
+      compilers.all();
+    }
+  });
+  auto toolkit = in_context("cannot install CUDA " + release.text(),
+                            [&] { return context.installer().install(install.plan.selection, destination); });
+  probing.finish();
+  if (!destination.prefix) {
+    compiler_for(install, context);
+    context.note_machine(probe_driver());
+  }
+
+  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - started;
+  context.reporter.info(fmt::format("installed CUDA {} in {} ({}, {:.1f} s)", release.text(), os::display(toolkit.root),
+                                    human_bytes(toolkit.size), took.count()));
+  append(install.plan.warnings, warnings);
+  return {{std::move(install), std::move(toolkit)}, true};
+}
+
+}  // namespace
+
+Provided provide(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context) {
+  return carry_out(decide(user, settings, purpose, context), user, settings, purpose, context);
+}
+
+Provided carry_out(Decision decision, const UserRequest& user, const Settings& settings, Purpose purpose,
+                   Context& context) {
+  if (auto* installed = std::get_if<UseInstalled>(&decision)) {
+    return {std::move(*installed)};
+  }
+  const auto& install = std::get<Install>(decision);
+  try {
+    return attempt(install, context);
+  } catch (const Error& error) {
+    // The manifest may have been replaced since it was cached. A lock's digests are never overridden.
+    const bool is_locked = install.destination.vouched_by == Standing::Voucher::lock;
+    if (error.fault != Fault::integrity || is_locked || !context.loader().distrust_manifests()) {
+      throw;
+    }
+    auto second = decide(user, settings, purpose, context);
+    if (choice_of(second).plan.selection.key() == install.plan.selection.key()) {
+      throw;
+    }
+    context.reporter.info("the manifest has changed on the server; going on with the new one");
+    return carry_out(std::move(second), user, settings, purpose, context);
+  }
+}
+
+void rehearse(Decision& decision, const Settings& settings, Context& context) {
+  require_named_compiler(choice_of(decision), settings.prefix.has_value(), context);
+  if (auto* install = std::get_if<Install>(&decision)) {
+    require_complete(install->plan);
+    if (!settings.prefix) {
+      require_home(context.home);
+    }
+    append(install->plan.warnings, machine_warnings(*install));
+  }
+}
+
+void finish_install(const Provided& provided, const Settings& settings, Context& context) {
+  warn_of(provided.plan, context.reporter);
+  if (settings.prefix) {
+    context.installer().tidy(provided.toolkit);
+    return;
+  }
+  if (const auto choice = compiler_for(provided, context); !choice.problem.empty()) {
+    context.reporter.warn(choice.problem + "; " + choice.advice);
+  }
+  context.note_machine();
+}
+
+std::pair<Provided, std::optional<os::File>> provide_and_hold(const UserRequest& user, const Settings& settings,
+                                                              Context& context) {
+  constexpr int most_tries = 50;
+  for (int tries = 0; tries < most_tries; ++tries) {
+    auto provided = provide(user, settings, Purpose::run, context);
+    const auto& root = provided.toolkit.root;
+    auto in_use = os::File::open_if_present(Toolkit::use_file(root));
+    const bool is_held = !in_use || in_use->try_lock(os::File::Lock::shared);
+    // Another cudaup may have removed it between our finding it and our locking it.
+    if (provided.toolkit.is_adopted || (is_held && os::status(Toolkit::receipt_file(root)))) {
+      return {std::move(provided), std::move(in_use)};
+    }
+    Cancel::root().sleep(std::chrono::milliseconds(10));
+  }
+  throw Error(Fault::other, "the toolkit keeps being removed", "stop what is removing it, then run the command again");
+}
+
+}  // namespace cudaup

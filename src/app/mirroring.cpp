@@ -1,0 +1,40 @@
+#include "app/mirroring.hpp"
+
+#include "app/all_platforms.hpp"
+#include "app/this_machine.hpp"
+#include "os/filesystem.hpp"
+
+namespace cudaup {
+namespace {
+
+std::vector<Selection> selections_for(const Words& flags, bool locked, Context& context) {
+  const auto user = read_request(flags, flags.contains("cuda") && !locked ? Layer::flags : Layer::project, context);
+  if (!user.narrows_release() && !user.names("components") && !user.lock) {
+    throw Error(Fault::input, "mirror needs a release, or a project", "for example: cudaup mirror DIR 12.9 13.0");
+  }
+  require_no_machine_words(user.request, user.words, "a mirror");
+  auto platforms = platforms_named(user);
+  if (platforms.empty()) {
+    const auto platform_of = [](const Selection& selection) { return selection.platform; };
+    platforms = user.lock ? map_to(user.lock->selections, platform_of) : Strings{user.request.platform};
+  }
+  const auto plan_one = [&](const UserRequest& one) {
+    return choice_of(decide(one, {.locked = locked}, Purpose::copy, context)).plan;
+  };
+  return select_for_platforms(user, platforms, Coverage::every_platform, plan_one, context.reporter);
+}
+
+}  // namespace
+
+MirrorReport fill_mirror(const Path& folder, const Strings& specs, const Words& flags, bool locked, Context& context) {
+  auto selections = specs.empty() ? selections_for(flags, locked, context) : std::vector<Selection>{};
+  for (const auto& spec : specs) {
+    auto words = flags;
+    words["cuda"] = spec;
+    append(selections, selections_for(words, locked, context));
+  }
+  return in_context("cannot update the mirror in " + os::display(folder),
+                    [&] { return update_mirror(folder, selections, context.mirrors(), context.reporter); });
+}
+
+}  // namespace cudaup

@@ -1,0 +1,160 @@
+#include "app/planning.hpp"
+
+#include <fmt/format.h>
+
+#include "app/this_machine.hpp"
+#include "catalog/releases.hpp"
+
+namespace cudaup {
+namespace {
+
+// The built-in releases stand in for a missing listing, so a wrong address would end at the oldest, which need no
+// manifest.
+void require_some_manifest(Context& context) {
+  const auto& manifests = context.loader().catalog().manifests;
+  const auto& listings = context.loader().catalog().listings;
+  const bool has_manifest = std::ranges::any_of(manifests, [](const auto& entry) { return entry.second != nullptr; });
+  const bool has_listing = std::ranges::any_of(listings, [](const auto& entry) { return !entry.second.empty(); });
+  if (manifests.contains({toolkit_product, release_facts().newest().text()}) && !has_manifest && !has_listing) {
+    throw Error(Fault::unsatisfiable, "there are no CUDA releases at " + context.mirrors().origins.front().locate(""),
+                "a mirror is the address or folder that has cuda/redist under it; check --mirror and CUDAUP_MIRROR")
+        .because("it has no cuda/redist/redistrib_<release>.json");
+  }
+}
+
+Resolution resolve_with(const Request& request, const Catalog& catalog, Suggest suggest, const Selection* kept) {
+  if (kept == nullptr) {
+    return resolve(request, catalog, suggest);
+  }
+  auto merged = catalog;
+  kept->lay_over(merged);
+  return resolve(request, merged, suggest);
+}
+
+// A request for this component alone, under the filter and for the platform that it had.
+Request request_for(const Component& component, const Selection& earlier, Request request) {
+  const auto& product = component.manifest.product;
+  const auto* library = product == toolkit_product ? nullptr : library_named(product);
+  request.components = {{.typed = component.name, .name = component.name, .library = library, .with_libraries = false}};
+  request.filter = component.filter;
+  request.target = component.platform == earlier.platform ? "" : component.platform;
+  request.compat = false;
+  return request;
+}
+
+}  // namespace
+
+std::vector<Resolution> resolve_all(const std::vector<const Request*>& requests, Context& context, Suggest suggest,
+                                    const Selection* kept) {
+  auto& loader = context.loader();
+  std::vector<Resolution> results(requests.size());
+  std::vector<bool> is_final(requests.size());
+  while (true) {
+    std::set<ManifestId> assumed;
+    bool lacks_release = false;
+    // A missing listing is fetched at once, since every answer so far is a guess without it.
+    for (std::size_t i = 0; i < requests.size() && std::ranges::none_of(assumed, &ManifestId::is_listing); ++i) {
+      if (!is_final[i]) {
+        results[i] = resolve_with(*requests[i], loader.catalog(), suggest, kept);
+        assumed.insert(results[i].assumed.begin(), results[i].assumed.end());
+        is_final[i] = results[i].assumed.empty();
+      }
+      lacks_release |= results[i].conflict && results[i].conflict->no_such_release;
+    }
+    if (!assumed.empty() && loader.load(assumed)) {
+      continue;
+    }
+    // The release may have come out since the listing was cached.
+    if (!lacks_release || !loader.distrust_listings()) {
+      require_some_manifest(context);
+      return results;
+    }
+    is_final.assign(requests.size(), false);
+  }
+}
+
+Resolution resolve_one(const Request& request, Context& context, Suggest suggest, const Selection* kept) {
+  return std::move(resolve_all({&request}, context, suggest, kept).front());
+}
+
+Error conflict_error(const Conflict& conflict, const UserRequest& user, const Request& request,
+                     const Context& context) {
+  auto error = conflict.as_error();
+  for (const auto& [word, description] : conflict.demands) {
+    if (user.names(word->name) && !user.is_from(Layer::flags, word->name)) {
+      error.causes.push_back(fmt::format("{} comes from {}", description, user.sources.at(word->name).name));
+    }
+  }
+  if (const auto& nearest = conflict.nearest) {
+    const auto arguments = as_arguments(respelled(user.words, request, nearest->request));
+    error.hint = fmt::format("the nearest request that works gives CUDA {}: {}{}", nearest->release.text(),
+                             context.suggested_command, arguments.empty() ? "latest" : arguments);
+  }
+  return error;
+}
+
+Resolution resolve_for_this_machine(const Request& request, Context& context) {
+  auto result = resolve_one(narrowed_to_machine(request, probe_driver(), context), context);
+  if (!result.conflict) {
+    return result;
+  }
+  const auto warning = "no release suits all of this machine: " + join(result.conflict->reasons, "; ");
+  const auto nearest = result.conflict->nearest;
+  const auto spell_components = find_word("components")->demands.spell;
+  const bool keeps_request = nearest && spell_components(nearest->request) == spell_components(request) &&
+                             nearest->request.compat == request.compat && nearest->request.platform == request.platform;
+  result = resolve_one(keeps_request ? nearest->request : request, context);
+  if (result.plan) {
+    result.plan->warnings.push_back(warning);
+  }
+  return result;
+}
+
+void carry_over(const Selection& earlier, const Request& request, Plan& plan, Context& context) {
+  auto& selection = plan.selection;
+  for (const auto& component : earlier.components) {
+    const auto is_planned = [&](const Component& own) {
+      return own.same_place(component) && filter_covers(own.filter, component.filter);
+    };
+    if (std::ranges::any_of(selection.components, is_planned)) {
+      continue;
+    }
+    auto one = request_for(component, earlier, request.at(selection.release));
+    one.kept_labels = selection.library_labels();
+    const auto result = resolve_one(one, context, Suggest::nothing);
+    if (result.plan && selection.can_take(result.plan->selection)) {
+      selection.add(result.plan->selection);
+    } else {
+      plan.warnings.push_back(
+          fmt::format("{} of CUDA {} is not carried over: {}", short_name(component.name), earlier.release.text(),
+                      result.conflict ? join(result.conflict->reasons, "; ") : "it clashes with the request"));
+    }
+  }
+}
+
+std::vector<Version> available_releases(Request request, Context& context) {
+  // With a second bound, even an exact version is looked up in the listing.
+  request.cuda = request.releases().within(VersionRange::parse(">=0"));
+  context.loader().load({{toolkit_product, ""}});
+  CatalogView catalog(context.loader().catalog());
+  auto releases = candidate_releases(request, catalog);
+  std::erase_if(releases, [&](const Version& release) { return platform_at(request.platform, release) == nullptr; });
+  return releases;
+}
+
+void require_complete(const Plan& plan) {
+  if (!plan.is_complete()) {
+    throw Error(
+        Fault::network,
+        fmt::format("the manifests for CUDA {} are not cached, and cudaup is offline", plan.selection.release.text()),
+        "drop --offline and CUDAUP_OFFLINE, or name a folder with --mirror");
+  }
+}
+
+void warn_of(const Plan& plan, Reporter& reporter) {
+  for (const auto& warning : plan.warnings) {
+    reporter.warn(warning);
+  }
+}
+
+}  // namespace cudaup

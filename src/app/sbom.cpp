@@ -1,0 +1,53 @@
+#include "app/sbom.hpp"
+
+#include <fmt/format.h>
+
+#include "fetch/mirrors.hpp"
+
+namespace cudaup {
+namespace {
+
+Json describe(const Component& component) {
+  const Json hashes = Json::array({{{"alg", "SHA-256"}, {"content", component.archive.sha256.hex()}}});
+  const auto url = Origin::parse(Mirrors::nvidia).locate(component.archive.path);
+  const auto purl =
+      fmt::format("pkg:generic/nvidia/{}@{}?arch={}&checksum=sha256:{}", component.name,
+                  replace_all(component.version, "+", "%2B"), component.platform, component.archive.sha256.hex());
+  Json json{{"type", "library"},
+            {"bom-ref", purl},
+            {"purl", purl},
+            {"name", component.name},
+            {"version", component.version},
+            {"description", component.title},
+            {"supplier", {{"name", "NVIDIA"}}},
+            {"hashes", hashes},
+            {"externalReferences", Json::array({{{"type", "distribution"}, {"url", url}, {"hashes", hashes}}})}};
+  if (!component.license.empty()) {
+    json["licenses"] = Json::array({{{"license", {{"name", component.license}}}}});
+  }
+  return json;
+}
+
+}  // namespace
+
+Json cyclonedx(const Toolkit& toolkit) {
+  if (toolkit.is_adopted) {
+    throw Error(Fault::input, "cudaup does not know which archives an adopted toolkit came from",
+                "name one that it installed");
+  }
+  const auto components = map_to(toolkit.selection.components, describe);
+  const Json tool{{"type", "application"}, {"name", "cudaup"}, {"version", CUDAUP_VERSION}};
+  const Json whole{{"type", "framework"},
+                   {"bom-ref", "cuda-toolkit"},
+                   {"name", "cuda-toolkit"},
+                   {"version", toolkit.selection.release.text()}};
+  const auto references = map_to(components, [](const Json& component) { return component.at("bom-ref"); });
+  return {{"bomFormat", "CycloneDX"},
+          {"specVersion", "1.5"},
+          {"version", 1},
+          {"metadata", {{"tools", {{"components", Json::array({tool})}}}, {"component", whole}}},
+          {"components", components},
+          {"dependencies", Json::array({{{"ref", "cuda-toolkit"}, {"dependsOn", references}}})}};
+}
+
+}  // namespace cudaup

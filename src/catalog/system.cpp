@@ -1,0 +1,25 @@
+#include "catalog/system.hpp"
+
+#include "catalog/data.hpp"
+
+namespace cudaup {
+
+void from_json(const Json& json, SystemFacts& facts) {
+  data::Row(json)
+      .required("root_variables", facts.root_variables)
+      .required("toolkit_variables", facts.toolkit_variables)
+      .required("toolkit_folders", facts.toolkit_folders)
+      .required("toolkit_folders_in_program_files", facts.toolkit_folders_in_program_files)
+      .required("driver_folders", facts.driver_folders)
+      .required("driver_link_flags", facts.driver_link_flags)
+      .required("misspelt_link_flags", facts.misspelt_link_flags)
+      .required("runtime_errors", facts.runtime_errors)
+      .finish();
+}
+
+const SystemFacts& system_facts() {
+  static const auto facts = data::load<SystemFacts>("manifests/system.json");
+  return facts;
+}
+
+}  // namespace cudaup

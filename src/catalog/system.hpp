@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "base/text.hpp"
+
+namespace cudaup {
+
+// How CUDA shows on a machine, whoever installed it.
+struct SystemFacts {
+  Strings root_variables;     // every name by which some consumer finds a toolkit
+  Strings toolkit_variables;  // those that users set for the system's own
+  Strings toolkit_folders;    // the last name may hold a `*`
+  Strings toolkit_folders_in_program_files;
+  Strings driver_folders;
+  Strings driver_link_flags;                               // these link against stubs
+  std::map<std::string, std::string> misspelt_link_flags;  // in NVIDIA's pkg-config files
+  std::map<std::string, std::string> runtime_errors;       // what each cudaError_t usually means
+};
+
+void from_json(const nlohmann::json& json, SystemFacts& facts);
+const SystemFacts& system_facts();
+
+}  // namespace cudaup

@@ -1,0 +1,55 @@
+#include "ci/action_inputs.hpp"
+
+#include "os/files.hpp"
+#include "resolve/vocabulary.hpp"
+
+namespace cudaup {
+
+RawInputs parse_raw_inputs(std::string_view json) {
+  return read_json(json, "CUDAUP_INPUTS", Fault::input, [](const Json& object) {
+    RawInputs inputs;
+    for (const auto& [name, value] : object.items()) {
+      const auto text = value.is_string() ? value.get<std::string>() : value.dump();
+      if (!value.is_null() && !trim(text).empty()) {
+        inputs[folded_key(name)] = trim(text);
+      }
+    }
+    return inputs;
+  });
+}
+
+ActionInputs ActionInputs::from(const RawInputs& inputs) {
+  using Text = const std::string&;
+  ActionInputs result;
+  const std::map<std::string, std::function<void(Text)>> readers{
+      {"prefix", [&](Text text) { result.settings.prefix = os::user_path(text); }},
+      {"locked", [&](Text text) { result.settings.locked = parse_flag("locked", text); }},
+      {"mirror", [&](Text text) { result.network.mirrors = {text}; }},
+      {"cache", [&](Text text) { result.cache = parse_flag("cache", text); }},
+      {"register-visual-studio",
+       [&](Text text) { result.register_visual_studio = parse_flag("register-visual-studio", text); }},
+      {"file", [&](Text text) { result.matrix.path = os::user_path(text); }},
+      {"at", [&](Text text) { result.matrix.at = text; }},
+      {"map", [&](Text text) { result.matrix.mappings = split(text, ", \r\n"); }},
+      {"prune", [&](Text text) { result.prune = parse_flag("prune", text); }},
+      // These are for the script that finds cudaup.
+      {"if-unsupported", [](Text) {}},
+      {"cudaup-path", [](Text) {}},
+  };
+  for (const auto& [name, value] : inputs) {
+    if (readers.contains(name)) {
+      readers.at(name)(value);
+    } else if (find_word(name) != nullptr) {
+      result.words[name] = value;
+    } else {
+      auto names = map_to(vocabulary(), [](const Word& word) { return word.name; });
+      append(names, map_to(readers, [](const auto& reader) { return reader.first; }));
+      const auto likely = name.ends_with("version") ? "cuda" : nearest(name, names, 2);
+      throw Error(Fault::input, "the action has no input " + quote(name),
+                  likely ? "did you mean " + *likely + "?" : "take it out");
+    }
+  }
+  return result;
+}
+
+}  // namespace cudaup

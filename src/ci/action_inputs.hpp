@@ -1,0 +1,28 @@
+#pragma once
+
+#include "app/context.hpp"
+#include "app/matrix_check.hpp"
+#include "app/settings.hpp"
+
+namespace cudaup {
+
+// The inputs of the actions in action/, by name. Empty ones are left out.
+using RawInputs = std::map<std::string, std::string>;
+
+// They arrive as one JSON object.
+RawInputs parse_raw_inputs(std::string_view json);
+
+struct ActionInputs {
+  // Refuses a name that no action has.
+  static ActionInputs from(const RawInputs& inputs);
+
+  Words words;
+  Settings settings;
+  NetworkSettings network;
+  bool cache = true;
+  bool register_visual_studio = false;
+  MatrixFile matrix;
+  bool prune = false;
+};
+
+}  // namespace cudaup

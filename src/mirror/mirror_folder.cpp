@@ -1,0 +1,152 @@
+#include "mirror/mirror_folder.hpp"
+
+#include <fmt/format.h>
+
+#include "base/parallel.hpp"
+#include "fetch/download.hpp"
+#include "os/files.hpp"
+#include "os/lock.hpp"
+#include "os/process.hpp"
+#include "store/acquire.hpp"
+#include "unpack/buffer.hpp"
+
+namespace cudaup {
+namespace {
+
+bool is_present(const Path& folder, const Archive& archive) {
+  const auto file = os::File::open_if_present(folder / archive.path);
+  if (!file || (archive.size != 0 && file->size() != archive.size)) {
+    return false;
+  }
+  Sha256Hasher hasher;
+  os::read_pieces(*file, [&](std::string_view piece) {
+    Cancel::root().check();
+    hasher.add(piece);
+  });
+  return hasher.finish() == archive.sha256;
+}
+
+void copy_archive(const Archive& archive, const Path& folder, const Path& work, const Mirrors& mirrors,
+                  Progress& progress, Reporter& reporter, const Cancel& cancel) {
+  // Two paths may hold the same bytes, and be copied at once.
+  const auto name = fingerprint(archive.path + archive.sha256.hex());
+  const os::Discarded draft(work / name);
+  download(archive, work / (name + ".part"), mirrors, progress, reporter, cancel,
+           [&](Source& source, const Cancel& stop) {
+             os::remove_all(draft.path());
+             const auto file = os::File::create(draft.path());
+             file.prefer_unbuffered(archive.size);
+             const Buffer buffer(2 * mebibyte);
+             std::uint64_t offset = 0;
+             std::size_t count = 0;
+             while ((count = source.read(offset, buffer.all(), stop)) == buffer.all().size()) {
+               file.write_at(offset, buffer.first(count));
+               progress.unpacked = offset += count;
+             }
+             write_tail(file, offset, buffer, count);
+             file.sync();
+           });
+  os::make_folders((folder / archive.path).parent_path());
+  os::rename(draft.path(), folder / archive.path);
+  progress.done = true;
+}
+
+// Adds to what the folder's manifest has, in NVIDIA's format.
+void add_to_manifest(const Path& folder, const Component& component, const Version& cuda,
+                     std::map<ManifestId, Json>& manifests) {
+  const auto& id = component.manifest;
+  auto [found, is_new] = manifests.try_emplace(id, Json{{"release_label", id.label}, {"release_product", id.product}});
+  if (const auto text = is_new ? os::read_file(folder / id.path()) : std::nullopt) {
+    found->second =
+        read_json(*text, os::display(folder / id.path()), Fault::integrity, [](const Json& json) { return json; });
+  }
+  auto& entry = found->second[component.name];
+  entry["name"] = component.title;
+  entry["license"] = component.license;
+  entry["version"] = component.version;
+  const Json archive{{"relative_path", component.archive.path.substr(ManifestId{id.product, ""}.path().size())},
+                     {"sha256", component.archive.sha256.hex()},
+                     {"size", std::to_string(component.archive.size)}};
+  auto& slot = entry[component.platform];
+  if (id.product == toolkit_product || slot.contains("relative_path")) {
+    slot = archive;
+  } else {
+    slot[fmt::format("cuda{}", cuda[0])] = archive;
+  }
+}
+
+// Through the work folder, so that a kill leaves no draft among the files that are served.
+void write_if_changed(const Path& path, const std::string& text, const Path& work) {
+  if (os::read_file(path) != text) {
+    os::replace_file(work / "draft", text);
+    os::rename(work / "draft", path);
+  }
+}
+
+void write_listing(const Path& folder, const std::string& product, const Path& work) {
+  const auto redist = folder / ManifestId{product, ""}.path();
+  std::string page = "<!DOCTYPE html>\n<title>" + product + "</title>\n";
+  for (const auto& label : labels_in_listing(join(os::list_folder(redist), "\n"))) {
+    page += fmt::format("<a href='redistrib_{0}.json'>redistrib_{0}.json</a><br>\n", label.text());
+  }
+  write_if_changed(redist / "index.html", page, work);
+}
+
+}  // namespace
+
+MirrorReport update_mirror(const Path& folder, const std::vector<Selection>& selections, const Mirrors& mirrors,
+                           Reporter& reporter) {
+  const auto work = folder / ".cudaup-work";
+  auto lock = os::lock_file(work / "lock", os::File::Lock::exclusive, "writing this mirror", reporter, Cancel::root());
+
+  std::vector<const Component*> distinct;
+  std::map<ManifestId, Json> manifests;
+  for (const auto& selection : selections) {
+    for (const auto& component : selection.components) {
+      const auto* same =
+          find_first(distinct, [&](const Component* c) { return c->archive.path == component.archive.path; });
+      if (same == nullptr) {
+        distinct.push_back(&component);
+      } else if ((*same)->archive.sha256 != component.archive.sha256) {
+        throw Error(Fault::integrity, "two manifests give different digests for " + component.archive.path,
+                    "mirror them into separate folders");
+      }
+      if (!component.archive.is_installer()) {
+        add_to_manifest(folder, component, selection.release, manifests);
+      }
+    }
+  }
+  std::vector<char> is_there(distinct.size());
+  parallel_for(distinct.size(), downloads_at_once, Cancel::root(), [&](std::size_t i, const Cancel& /*cancel*/) {
+    is_there[i] = is_present(folder, distinct[i]->archive) ? 1 : 0;
+  });
+
+  MirrorReport report;
+  std::vector<std::pair<const Archive*, std::shared_ptr<Progress>>> jobs;
+  for (std::size_t i = 0; i < distinct.size(); ++i) {
+    const auto& component = *distinct[i];
+    if (is_there[i] == 0) {
+      const auto size = component.archive.expected_size();
+      jobs.emplace_back(&component.archive,
+                        reporter.track(join({component.name, component.version, component.platform}, " "), size));
+      report.copied_bytes += size;
+    }
+  }
+  report.copied = jobs.size();
+  report.present = distinct.size() - jobs.size();
+  require_space(folder, report.copied_bytes);
+  parallel_for(jobs.size(), downloads_at_once, Cancel::root(), [&](std::size_t i, const Cancel& cancel) {
+    copy_archive(*jobs[i].first, folder, work, mirrors, *jobs[i].second, reporter, cancel);
+  });
+
+  for (const auto& [id, json] : manifests) {
+    write_if_changed(folder / id.path(), pretty(json), work);
+  }
+  for (const auto& [id, json] : manifests) {
+    write_listing(folder, id.product, work);
+  }
+  os::remove_locked_folder(std::move(lock));
+  return report;
+}
+
+}  // namespace cudaup

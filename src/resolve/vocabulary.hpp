@@ -1,0 +1,51 @@
+#pragma once
+
+#include "resolve/request.hpp"
+#include "resolve/words.hpp"
+
+namespace cudaup {
+
+// All that cudaup knows about one word of a request.
+struct Word {
+  enum class Kind : std::uint8_t { text, list, flag };
+
+  // For a word that can stand in a conflict. It makes one demand, or one for each item of its list.
+  struct Demands {
+    int firmness = 0;  // a suggestion gives up the least firm first
+    Strings (*describe)(const Request&) = nullptr;
+    void (*give_up)(Request&, std::size_t demand) = nullptr;
+    std::string (*spell)(const Request&) = nullptr;  // as it would be typed; empty where it demands nothing
+  };
+
+  std::string name;
+  Kind kind;
+  std::string placeholder;
+  std::string help;
+  void (*parse)(std::string_view text, Request&);
+  // Whether giving this word chooses among releases, so that the machine need not.
+  bool (*narrows_release)(const Request&) = nullptr;
+  // Whether its value, such as `auto`, means something only on the machine that it is used on.
+  bool (*asks_machine)(const Request&) = nullptr;
+  Demands demands;
+};
+
+const std::vector<Word>& vocabulary();
+// Takes any spelling that folds to its name. Null where there is no such word.
+const Word* find_word(std::string_view spelling);
+
+// `platform` serves where the words name none.
+Request parse_request(const Words& words, const std::string& platform);
+// Checks one word as a file gives it: `auto` and its like pass, and a compiler's path does not.
+void check_word(const std::string& name, const std::string& value);
+
+// `request` is what the words parse to.
+bool narrows_release(const Words& words, const Request& request);
+// The names of the words that ask about this machine.
+Strings machine_words(const Request& request);
+
+// As they would be typed after a command.
+std::string as_arguments(const Words& words);
+// The words for `changed`, which is `request` with other demands. Those that stay are spelled as they were.
+Words respelled(Words words, const Request& request, const Request& changed);
+
+}  // namespace cudaup

@@ -1,0 +1,83 @@
+#include "toolkit/home.hpp"
+
+#include "base/json.hpp"
+#include "os/files.hpp"
+#include "os/lock.hpp"
+#include "os/machine.hpp"
+#include "os/process.hpp"
+
+namespace cudaup {
+
+std::optional<Home> Home::find() {
+  if (const auto chosen = os::variable("CUDAUP_HOME")) {
+    return at(os::absolute(*chosen));
+  }
+  const auto data = os::data_folder();
+  if (!data) {
+    return std::nullopt;
+  }
+  const auto cache = os::cache_folder();
+  return Home(os::absolute(*data) / "cudaup",
+              cache ? os::absolute(*cache) / "cudaup" : os::absolute(*data) / "cudaup" / "cache");
+}
+
+Words Home::default_words() const {
+  const auto text = os::read_file(default_file());
+  if (!text) {
+    return {};
+  }
+  try {
+    return read_json(*text, os::display(default_file()), Fault::other,
+                     [](const Json& json) { return json.get<Words>(); });
+  } catch (Error& error) {
+    error.hint = "drop the default with `cudaup use --none`";
+    throw;
+  }
+}
+
+void Home::set_default_words(const Words& words) const {
+  if (words.empty()) {
+    os::remove_all(default_file());
+  } else {
+    os::replace_file(default_file(), pretty(words));
+  }
+}
+
+void Home::note_change() const {
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  os::replace_file(generation_file(), std::to_string(now), os::Durability::cache);
+}
+
+bool Home::check_its_format() const {
+  const auto text = os::read_file(root_ / "format.json");
+  if (text) {
+    read_json(*text, "the store in " + os::display(root_), Fault::other, check_format);
+  }
+  return text.has_value();
+}
+
+os::File Home::lock(os::File::Lock kind, Reporter& reporter) const {
+  const bool is_set_up = check_its_format();
+  auto held = os::lock_file(root_ / "lock", kind, kind == os::File::Lock::shared ? "collecting" : "using the store",
+                            reporter, Cancel::root());
+  if (!is_set_up) {
+    os::replace_file(root_ / "format.json", pretty({{"format", stored_format}}));
+  }
+  return held;
+}
+
+std::optional<os::File> Home::lock_for_reading() const {
+  std::error_code unreadable;
+  auto file = fs::exists(root_ / "lock", unreadable) ? os::File::open_if_present(root_ / "lock") : std::nullopt;
+  return file && check_its_format() && file->try_lock(os::File::Lock::shared) ? std::move(file) : std::nullopt;
+}
+
+const Home& require_home(const std::optional<Home>& home) {
+  if (!home) {
+    throw Error(Fault::input, "cudaup has nowhere to keep toolkits, as HOME is not set",
+                "set CUDAUP_HOME, or use --prefix");
+  }
+  return *home;
+}
+
+}  // namespace cudaup

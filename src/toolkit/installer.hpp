@@ -1,0 +1,56 @@
+#pragma once
+
+#include "store/acquire.hpp"
+#include "toolkit/destination.hpp"
+#include "toolkit/tree_update.hpp"
+
+namespace cudaup {
+
+struct Damage {
+  FileRecord file;
+  std::string problem;
+};
+
+// What differs from the receipt. Reads every file.
+std::vector<Damage> find_damage(const Toolkit& toolkit);
+
+// DecodeSlots plans into toolkits. It holds the home's lock from the first change until it is destroyed.
+class Installer {
+ public:
+  Installer(std::optional<Home> home, std::string native_platform, const Mirrors& mirrors, Reporter& reporter);
+
+  Toolkit install(const Selection& wanted, const Destination& destination);
+  // Restores what is damaged, fetching only components whose stored copy is damaged too. Gives what was.
+  std::vector<Damage> repair(const Toolkit& toolkit, bool is_standalone);
+
+  // The locked tree in which `wanted` belongs.
+  std::unique_ptr<TreeUpdate> open_tree(const Selection& wanted, const Destination& destination);
+  [[nodiscard]] const std::optional<Home>& home() const { return home_; }
+
+  // Call once the tree's update has ended.
+  void finish(const Toolkit& toolkit, const Destination& destination) const;
+
+  // Does what an install into a prefix left undone, if it was killed after its receipt was in place.
+  void tidy(const Toolkit& standalone) const;
+
+ private:
+  struct Change {
+    Selection whole;  // what the tree holds afterwards
+    Standing standing;
+    std::vector<Component> components;  // those whose files are to be placed
+    FileList kept;
+    Store::Trust trust = Store::Trust::seal;
+  };
+
+  const Home& locked_home();
+  std::unique_ptr<TreeUpdate> open_managed(const std::string& name);
+  Toolkit add(TreeUpdate& tree, const Change& change, const Destination& destination);
+
+  std::optional<Home> home_;
+  std::string native_platform_;
+  const Mirrors& mirrors_;
+  Reporter& reporter_;
+  std::optional<os::File> home_lock_;
+};
+
+}  // namespace cudaup

@@ -1,0 +1,80 @@
+#include "toolkit/removal.hpp"
+
+#include "base/parallel.hpp"
+#include "os/files.hpp"
+#include "os/process.hpp"
+#include "store/store.hpp"
+#include "toolkit/tree_update.hpp"
+
+namespace cudaup {
+namespace {
+
+void report_remains(const Path& root, Reporter& reporter) {
+  os::remove_if_empty(root);
+  if (const auto names = os::list_folder(root); !names.empty() && !contains(names, records_folder)) {
+    reporter.info("kept " + os::display(root) + ", which holds files that cudaup did not put there");
+  }
+}
+
+}  // namespace
+
+Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter) {
+  Garbage garbage(dry_run);
+  if (!os::status(home.root())) {
+    return garbage;
+  }
+
+  const auto lock = home.lock(os::File::Lock::exclusive, reporter);
+  const Store store(home.store(), true);
+
+  // A receipt that cannot be read stops everything, as it may name anything.
+  std::vector<Archive> named;
+  for (const auto& name : os::list_folder(home.toolkits())) {
+    const auto root = home.toolkits() / name;
+    if (const auto toolkit = Toolkit::open(root)) {
+      for (const auto& component : toolkit->selection.components) {
+        named.push_back(component.archive);
+      }
+    }
+    if (!dry_run && os::status(root / records_folder)) {
+      const TreeUpdate rolls_back_what_was_interrupted(root, home.workspace(name), reporter);
+    }
+    if (!dry_run) {
+      os::remove_if_empty(root);
+    }
+  }
+
+  garbage.empty_work_folder(home.workspace(""));
+  for (const auto& name : os::list_folder(home.root())) {
+    if (os::is_temporary(name)) {
+      garbage.discard(home.root() / name);
+    }
+  }
+  garbage.sweep(store, named);
+  return garbage;
+}
+
+void remove_toolkit(const Home& home, const std::string& name, bool force, Reporter& reporter,
+                    const AfterRemoval& after) {
+  const auto lock = home.lock(os::File::Lock::shared, reporter);
+  {
+    TreeUpdate tree(home.toolkits() / name, home.workspace(name), reporter);
+    tree.remove(force);
+    after(tree.root());
+    // Still under the tree's lock, or an install could be about to use the folder.
+    os::remove_if_empty(tree.root() / records_folder);
+    report_remains(tree.root(), reporter);
+  }
+  home.note_change();
+}
+
+void remove_standalone(const Path& root, bool force, Reporter& reporter, const AfterRemoval& after) {
+  {
+    TreeUpdate tree(root, reporter);
+    tree.remove(force);
+    after(root);
+  }
+  report_remains(root, reporter);
+}
+
+}  // namespace cudaup
