@@ -7,7 +7,7 @@
 #include "bundle/writer.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
-#include "os/lock.hpp"
+#include "os/workspace.hpp"
 #include "resolve/resolver.hpp"
 
 namespace cudaup {
@@ -45,28 +45,6 @@ Provided restore(const BundleOrigin& from, const Request& request, Destination d
                                     os::display(toolkit.root), human_bytes(toolkit.size)));
   return {{{request, std::move(restored), "the bundle holds it"}, std::move(toolkit)}, true};
 }
-
-// A folder beside the output. Its name is fixed, so that the next run clears away what a killed one left.
-class Workspace {
- public:
-  Workspace(const Path& output, Reporter& reporter)
-      : lock_(os::lock_file(output.parent_path() / ("." + output.filename().string() + records_folder) / "lock",
-                            os::File::Lock::exclusive, "writing " + os::display(output), reporter, Cancel::root())) {}
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
-  ~Workspace() {
-    try {
-      os::remove_locked_folder(std::move(lock_));
-    } catch (const std::exception&) {
-      // The next run tries again.
-    }
-  }
-
-  [[nodiscard]] Path new_path() const { return os::temporary_beside(lock_.path()); }
-
- private:
-  os::File lock_;
-};
 
 // Where the request does not say what it holds, any installed toolkit that fits is packed as it is.
 Provided toolkit_to_pack(const UserRequest& user, const Settings& settings, Context& context) {
@@ -123,7 +101,9 @@ Provided restore_instead_of(const Install& install, const Path& bundle, Context&
 
 WrittenBundle make_bundle(const Words& flags, const Settings& settings, const Path& output, Context& context) {
   const auto user = read_request(flags, settings, Purpose::activate, context);
-  const Workspace work(output, context.reporter);
+  os::require_replaceable(output);
+  const os::Workspace work(output.parent_path() / ("." + output.filename().string() + records_folder),
+                           "writing " + os::display(output), context.reporter);
   auto provided = toolkit_to_pack(user, settings, context);
   auto& toolkit = provided.toolkit;
   if (toolkit.is_adopted) {

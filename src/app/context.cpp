@@ -3,6 +3,7 @@
 #include "activate/switching.hpp"
 #include "host/machine.hpp"
 #include "os/files.hpp"
+#include "os/filesystem.hpp"
 #include "resolve/resolver.hpp"
 
 namespace cudaup {
@@ -21,13 +22,23 @@ int number_variable(const std::string& name, int least, int otherwise) {
   return static_cast<int>(*number);
 }
 
-// A folder's name may hold spaces and commas, so only line breaks separate folders.
+// A folder's name may hold spaces and commas, so only line breaks separate folders. A password may too, so a line is
+// cut only where another address or an absolute path starts.
 Strings mirrors_in(const std::string& text) {
   Strings mirrors;
   for (const auto& line : split(text, "\r\n")) {
-    const auto is_list = line.find("://") != line.rfind("://") || line.find(" /") != std::string::npos;
-    append(mirrors, is_list ? split(line, " ,;") : Strings{line});
+    std::size_t start = 0;
+    for (auto at = line.find_first_of(" \t,;"); at != std::string::npos; at = line.find_first_of(" \t,;", at + 1)) {
+      const auto rest = lower(line.substr(at + 1));
+      if (rest.starts_with("http://") || rest.starts_with("https://") || rest.starts_with("file://") ||
+          rest.starts_with('/')) {
+        mirrors.push_back(line.substr(start, line.find_last_not_of(" \t,;", at) + 1 - start));
+        start = at + 1;
+      }
+    }
+    mirrors.push_back(line.substr(start));
   }
+  std::erase(mirrors, "");
   return mirrors;
 }
 
@@ -38,7 +49,11 @@ os::Environment users_environment() {
 }  // namespace
 
 Context::Context(std::optional<Home> users_home, Path current_folder, NetworkSettings network, Reporter& events)
-    : home(std::move(users_home)), folder(std::move(current_folder)), reporter(events), network_(std::move(network)) {}
+    : home(std::move(users_home)), folder(std::move(current_folder)), reporter(events), network_(std::move(network)) {
+  if (home && os::is_group_writable(home->root())) {
+    os::share_with_group(home->root());
+  }
+}
 
 Context Context::for_this_process(NetworkSettings network, Reporter& events) {
   std::error_code gone;
@@ -68,22 +83,12 @@ CatalogLoader& Context::loader() {
   return *loader_;
 }
 
-bool Context::manifests_confirm(const Selection& selection) {
+bool Context::manifests_at_hand_confirm(const Selection& selection) {
   auto at_hand = mirrors();
   at_hand.offline = true;
   CatalogLoader loader(at_hand, require_home(home).manifests(), reporter);
-  return std::ranges::all_of(selection.components, [&](const Component& component) {
-    loader.load({component.manifest});
-    CatalogView catalog(loader.catalog());
-    const auto* manifest = component.manifest.product == toolkit_product
-                               ? toolkit_manifest(selection.release, catalog).manifest
-                               : catalog.manifest(component.manifest).manifest;
-    const auto* archive =
-        manifest != nullptr && manifest->components.contains(component.name)
-            ? manifest->components.at(component.name).archive_for(component.platform, selection.release)
-            : nullptr;
-    return archive != nullptr && archive->sha256 == component.archive.sha256;
-  });
+  return std::ranges::all_of(selection.components,
+                             [&](const Component& component) { return loader.confirms(component, selection.release); });
 }
 
 Installer Context::installer() {

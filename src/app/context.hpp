@@ -25,7 +25,7 @@ class Context {
   // From now on, manifests are cached only where a cache exists already.
   void leave_no_cache_behind() { may_start_cache_ = false; }
   // Whether manifests that are at hand without the network list these very archives.
-  bool manifests_confirm(const Selection& selection);
+  bool manifests_at_hand_confirm(const Selection& selection);
   Installer installer();
 
   CompilerFinder& compilers();

@@ -9,6 +9,7 @@
 #include "host/machine.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
+#include "toolkit/damage.hpp"
 #include "toolkit/installed.hpp"
 
 namespace cudaup {
@@ -34,7 +35,8 @@ class Decider {
       return fresh_install();
     }
     if (auto found = settings_.upgrade ? std::nullopt : best_installed(request_, purpose_)) {
-      return use(std::move(*found), "it is installed, and satisfies the request");
+      auto completed = wants_completing(*found) ? addition_if_reachable() : std::nullopt;
+      return completed ? std::move(*completed) : use(std::move(*found), "it is installed, and satisfies the request");
     }
     require_may_install();
     if (settings_.upgrade) {
@@ -187,6 +189,27 @@ class Decider {
     return purpose == Purpose::install ? std::nullopt : std::optional(std::move(matches.front()));
   }
 
+  // A group that a partial mirror left incomplete. `run` does not ask again for what the user has been told of.
+  [[nodiscard]] bool wants_completing(const Match& found) const {
+    const auto is_news = [&](const std::string& name) {
+      return purpose_ == Purpose::install || !contains(found.toolkit.selection.left_out, name);
+    };
+    return may_install() && !found.toolkit.is_adopted && std::ranges::any_of(found.plan.selection.left_out, is_news);
+  }
+
+  std::optional<Decision> addition_if_reachable() {
+    try {
+      auto decision = addition();
+      return decision && choice_of(*decision).plan.is_complete() ? std::move(decision) : std::nullopt;
+    } catch (const Error& error) {
+      if (error.fault != Fault::network) {
+        throw;
+      }
+      context_.reporter.debug("not completed: " + error.summary());
+      return std::nullopt;
+    }
+  }
+
   // The toolkit of ours that the request would mean if it named no components.
   std::optional<Match> installed_release() {
     auto request = request_;
@@ -279,8 +302,24 @@ class Decider {
             .folder = settings_.workspace ? os::display(*settings_.workspace) : ""};
   }
 
+  // An install looks at every file. The others, which must not be felt, look at one.
   Decision use(Match found, const std::string& why) {
-    return UseInstalled{{request_, std::move(found.plan), why}, std::move(found.toolkit)};
+    auto& toolkit = found.toolkit;
+    const bool is_present =
+        toolkit.is_adopted || (purpose_ == Purpose::install ? find_missing(toolkit).empty() : seems_present(toolkit));
+    if (is_present) {
+      return UseInstalled{{request_, std::move(found.plan), why}, std::move(toolkit)};
+    }
+    if (purpose_ == Purpose::activate) {
+      const auto which = settings_.prefix ? "--prefix " + shell_word(os::display(toolkit.root)) : toolkit.name;
+      throw Error(Fault::integrity, "files of the toolkit in " + os::display(toolkit.root) + " are missing",
+                  "restore them: cudaup verify --repair " + which);
+    }
+    auto destination = usual_destination();
+    destination.joins = toolkit.name;
+    destination.vouched_by = Standing::Voucher::unknown;  // Restoring files says nothing new of its archives.
+    return Install{
+        {request_, std::move(found.plan), "it is installed, but files are missing"}, destination, toolkit.root};
   }
 
   Decision install(Plan plan, const Destination& destination, const std::string& why,
@@ -290,6 +329,7 @@ class Decider {
     // Resolving afresh can end at what is there already.
     if (auto there = has_a_place ? open_if_sound(root) : std::nullopt;
         there && there->selection.covers(plan.selection) &&
+        std::ranges::includes(there->selection.left_out, plan.selection.left_out) &&
         there->standing == standing_after(there, there->selection, destination, context_.home)) {
       return use({std::move(*there), std::move(plan)}, why);
     }

@@ -28,6 +28,9 @@ Activation activation_for(const UseInstalled& installed, LibrarySearch search, C
   Choice whole{
       request,
       {.selection = selection, .target = installed.plan.target, .code = request.arch.targets_in(selection.release)}};
+  if (!installed.plan.selection.left_out.empty()) {
+    append(warnings, installed.plan.warnings);
+  }
   const auto choice = compiler_for(whole, context);
   if (!choice.problem.empty()) {
     warnings.push_back(choice.problem + "; " + choice.advice);

@@ -7,6 +7,7 @@
 #include "app/this_machine.hpp"
 #include "base/parallel.hpp"
 #include "os/filesystem.hpp"
+#include "toolkit/installed.hpp"
 
 namespace cudaup {
 namespace {
@@ -34,13 +35,13 @@ Provided attempt(Install install, Context& context) {
   Strings warnings;
   auto& compilers = context.compilers();
   ThreadGroup probing(Cancel::root());
-  probing.start([&] {
+  probing.start_or_run([&] {
     warnings = machine_warnings(install);
     for (const auto& warning : warnings) {
       context.reporter.warn(warning);
     }
-    if (!destination.prefix) {
-      compilers.all();
+    if (!destination.prefix && install.plan.selection.find("cuda_nvcc") != nullptr) {
+      compilers.standard();
     }
   });
   auto toolkit = in_context("cannot install CUDA " + release.text(),
@@ -48,6 +49,10 @@ Provided attempt(Install install, Context& context) {
   probing.finish();
   if (!destination.prefix) {
     compiler_for(install, context);
+    if (const auto names = toolkit_names(require_home(context.home));
+        !names.empty() && release_in_name(names.front()) != release_in_name(names.back())) {
+      compilers.all();  // They have a say in which of several releases a bare `run` takes.
+    }
     context.note_machine(probe_driver());
   }
 
@@ -74,8 +79,8 @@ Provided carry_out(Decision decision, const UserRequest& user, const Settings& s
     return attempt(install, context);
   } catch (const Error& error) {
     // The manifest may have been replaced since it was cached. A lock's digests are never overridden.
-    const bool is_locked = install.destination.vouched_by == Standing::Voucher::lock;
-    if (error.fault != Fault::integrity || is_locked || !context.loader().distrust_manifests()) {
+    const bool is_from_manifests = install.destination.vouched_by == Standing::Voucher::manifests;
+    if (error.fault != Fault::integrity || !is_from_manifests || !context.loader().distrust_manifests()) {
       throw;
     }
     auto second = decide(user, settings, purpose, context);
@@ -116,8 +121,11 @@ std::pair<Provided, std::optional<os::File>> provide_and_hold(const UserRequest&
   for (int tries = 0; tries < most_tries; ++tries) {
     auto provided = provide(user, settings, Purpose::run, context);
     const auto& root = provided.toolkit.root;
-    auto in_use = os::File::open_if_present(Toolkit::use_file(root));
-    const bool is_held = !in_use || in_use->try_lock(os::File::Lock::shared);
+    std::error_code absent;
+    auto in_use = fs::is_regular_file(Toolkit::use_file(root), absent)
+                      ? os::File::open_if_present(Toolkit::use_file(root))
+                      : std::nullopt;
+    const bool is_held = !in_use || in_use->try_lock(os::File::Lock::shared) != os::File::LockOutcome::busy;
     // Another cudaup may have removed it between our finding it and our locking it.
     if (provided.toolkit.is_adopted || (is_held && os::status(Toolkit::receipt_file(root)))) {
       return {std::move(provided), std::move(in_use)};

@@ -33,7 +33,7 @@ Claim claim_of(const Toolkit& toolkit, const UserRequest& user, Context& context
   }
   // Format 1 gave a lock's tree the same kind of name as one for a request that clashed with the release's own.
   const bool may_be_a_locks = !toolkit.is_adopted && toolkit.name == keyed_tree_name(toolkit.selection);
-  return !may_be_a_locks || context.manifests_confirm(toolkit.selection) ? Claim::equal : Claim::none;
+  return !may_be_a_locks || context.manifests_at_hand_confirm(toolkit.selection) ? Claim::equal : Claim::none;
 }
 
 std::vector<Version> labels_of(const Selection& selection) {

@@ -91,7 +91,8 @@ class Relocker {
     }
     auto& request = user.request;
     const auto* locked = kept_->selection_for(request.platform);
-    if (auto unchanged = locked != nullptr ? plan_within(request, *locked) : std::nullopt) {
+    if (auto unchanged = locked != nullptr ? plan_within(request, *locked) : std::nullopt;
+        unchanged && unchanged->selection.left_out.empty()) {
       return std::move(*unchanged);
     }
     request.kept_labels = (locked != nullptr ? *locked : kept_->selections.front()).library_labels();

@@ -42,10 +42,19 @@ std::vector<MatrixJob> check_matrix(const MatrixFile& matrix, const Words& commo
   }
   std::vector<MatrixJob> jobs;
   std::map<std::string, Answer> answers;
+  std::size_t expanded_size = 0;
   in_context("cannot read " + os::display(file), [&] {
     for (const auto& row : expand_matrix(*matrix_at(Yaml::parse(*text), matrix.at))) {
       const auto line = row.empty() ? 1 : row.front().value->line;
       try {
+        // Each row repeats what its axes hold, so a small file can ask for gigabytes.
+        for (const auto& cell : row) {
+          expanded_size += cell.key.size() + cell.value->text.size() + 16 * cell.value->weight;
+        }
+        if (expanded_size > 32 * mebibyte) {
+          throw Error(Fault::input, "its rows come to more than the limit of 32 MiB",
+                      "keep long values out of the matrix");
+        }
         auto words = columns.words_of(row);
         words.insert(common.begin(), common.end());
         jobs.push_back({row_as_json(row), as_arguments(words), line});

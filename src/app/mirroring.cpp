@@ -7,7 +7,16 @@
 namespace cudaup {
 namespace {
 
-std::vector<Selection> selections_for(const Words& flags, bool locked, Context& context) {
+bool is_confirmed(const Component& component, const Version& release, Context& context) {
+  if (context.loader().confirms(component, release)) {
+    return true;
+  }
+  context.reporter.warn("no manifest confirms what the lock says of " + component.manifest.path() +
+                        ", so the mirror serves those archives to locks only");
+  return false;
+}
+
+std::vector<MirroredComponent> components_for(const Words& flags, bool locked, Context& context) {
   const auto user = read_request(flags, flags.contains("cuda") && !locked ? Layer::flags : Layer::project, context);
   if (!user.narrows_release() && !user.names("components") && !user.lock) {
     throw Error(Fault::input, "mirror needs a release, or a project", "for example: cudaup mirror DIR 12.9 13.0");
@@ -21,20 +30,28 @@ std::vector<Selection> selections_for(const Words& flags, bool locked, Context& 
   const auto plan_one = [&](const UserRequest& one) {
     return choice_of(decide(one, {.locked = locked}, Purpose::copy, context)).plan;
   };
-  return select_for_platforms(user, platforms, Coverage::every_platform, plan_one, context.reporter);
+  std::vector<MirroredComponent> components;
+  for (const auto& selection :
+       select_for_platforms(user, platforms, Coverage::every_platform, plan_one, context.reporter)) {
+    for (const auto& component : selection.components) {
+      components.push_back(
+          {component, selection.release, !user.lock || is_confirmed(component, selection.release, context)});
+    }
+  }
+  return components;
 }
 
 }  // namespace
 
 MirrorReport fill_mirror(const Path& folder, const Strings& specs, const Words& flags, bool locked, Context& context) {
-  auto selections = specs.empty() ? selections_for(flags, locked, context) : std::vector<Selection>{};
+  auto components = specs.empty() ? components_for(flags, locked, context) : std::vector<MirroredComponent>{};
   for (const auto& spec : specs) {
     auto words = flags;
     words["cuda"] = spec;
-    append(selections, selections_for(words, locked, context));
+    append(components, components_for(words, locked, context));
   }
   return in_context("cannot update the mirror in " + os::display(folder),
-                    [&] { return update_mirror(folder, selections, context.mirrors(), context.reporter); });
+                    [&] { return update_mirror(folder, components, context.mirrors(), context.reporter); });
 }
 
 }  // namespace cudaup

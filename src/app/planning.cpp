@@ -15,6 +15,9 @@ void require_some_manifest(Context& context) {
   const auto& listings = context.loader().catalog().listings;
   const bool has_manifest = std::ranges::any_of(manifests, [](const auto& entry) { return entry.second != nullptr; });
   const bool has_listing = std::ranges::any_of(listings, [](const auto& entry) { return !entry.second.empty(); });
+  if (const auto& denial = context.loader().denial(); denial && !has_manifest) {
+    throw Error(*denial);
+  }
   if (manifests.contains({toolkit_product, release_facts().newest().text()}) && !has_manifest && !has_listing) {
     throw Error(Fault::unsatisfiable, "there are no CUDA releases at " + context.mirrors().origins.front().locate(""),
                 "a mirror is the address or folder that has cuda/redist under it; check --mirror and CUDAUP_MIRROR")
@@ -29,6 +32,45 @@ Resolution resolve_with(const Request& request, const Catalog& catalog, Suggest 
   auto merged = catalog;
   kept->lay_over(merged);
   return resolve(request, merged, suggest);
+}
+
+// Whether a release or a library that has come out since the listings were cached could end the conflict.
+bool may_want_newer_listing(const Request& request, const Resolution& result) {
+  if (!result.conflict) {
+    return false;
+  }
+  const auto is_a_component = [](const Conflict::Demand& demand) { return demand.word->name == "components"; };
+  const Catalog unread;
+  CatalogView built_in(unread);
+  return result.conflict->no_such_release || std::ranges::any_of(result.conflict->demands, is_a_component) ||
+         search(request, built_in).plan;
+}
+
+// Gives whether any manifest may have changed.
+bool look_into_gaps(const std::vector<Resolution>& results, CatalogLoader& loader) {
+  Gaps gaps;
+  for (const auto& result : results) {
+    for (const auto& [id, gap] : result.gaps) {
+      gaps[id] = std::max(gaps[id], result.conflict ? Gap::decisive : gap);
+    }
+  }
+  return loader.fill(gaps);
+}
+
+// Resolves those that are not final yet, and gives what their answers had to assume.
+std::set<ManifestId> resolve_open(const std::vector<const Request*>& requests, std::vector<Resolution>& results,
+                                  std::vector<bool>& is_final, const Catalog& catalog, Suggest suggest,
+                                  const Selection* kept) {
+  std::set<ManifestId> assumed;
+  // A missing listing is fetched at once, since every answer so far is a guess without it.
+  for (std::size_t i = 0; i < requests.size() && std::ranges::none_of(assumed, &ManifestId::is_listing); ++i) {
+    if (!is_final[i]) {
+      results[i] = resolve_with(*requests[i], catalog, suggest, kept);
+      assumed.insert(results[i].assumed.begin(), results[i].assumed.end());
+      is_final[i] = results[i].assumed.empty();
+    }
+  }
+  return assumed;
 }
 
 // A request for this component alone, under the filter and for the platform that it had.
@@ -51,21 +93,28 @@ std::vector<Resolution> resolve_all(const std::vector<const Request*>& requests,
   std::vector<bool> is_final(requests.size());
   while (true) {
     std::set<ManifestId> assumed;
-    bool lacks_release = false;
-    // A missing listing is fetched at once, since every answer so far is a guess without it.
-    for (std::size_t i = 0; i < requests.size() && std::ranges::none_of(assumed, &ManifestId::is_listing); ++i) {
-      if (!is_final[i]) {
-        results[i] = resolve_with(*requests[i], loader.catalog(), suggest, kept);
-        assumed.insert(results[i].assumed.begin(), results[i].assumed.end());
-        is_final[i] = results[i].assumed.empty();
+    try {
+      assumed = resolve_open(requests, results, is_final, loader.catalog(), suggest, kept);
+    } catch (const Error& error) {
+      // A name that only NVIDIA's manifest knows may be in a fuller copy of it.
+      if (error.detail != Detail::unknown_component || !loader.fill_all()) {
+        throw;
       }
-      lacks_release |= results[i].conflict && results[i].conflict->no_such_release;
+      continue;
+    }
+    // Gaps first: once they are filled, the older releases that were assumed may not be needed.
+    if (look_into_gaps(results, loader)) {
+      is_final.assign(requests.size(), false);
+      continue;
     }
     if (!assumed.empty() && loader.load(assumed)) {
       continue;
     }
-    // The release may have come out since the listing was cached.
-    if (!lacks_release || !loader.distrust_listings()) {
+    bool wants_listing = false;
+    for (std::size_t i = 0; i < requests.size() && !wants_listing; ++i) {
+      wants_listing = may_want_newer_listing(*requests[i], results[i]);
+    }
+    if (!wants_listing || !loader.distrust_listings()) {
       require_some_manifest(context);
       return results;
     }

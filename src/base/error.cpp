@@ -25,7 +25,7 @@ Error Error::current() {
   } catch (const std::filesystem::filesystem_error& error) {
     return {"cannot use " + error.path1().string(), error.code()};
   } catch (const std::bad_alloc&) {
-    return {Fault::other, "out of memory", "allow the process 200 MB or more"};
+    return Error(Fault::other, "out of memory", "allow the process 200 MB or more").with(Detail::out_of_resources);
   } catch (const std::exception& error) {
     return {Fault::other, error.what()};
   }

@@ -7,8 +7,33 @@ void ThreadGroup::stop() {
   join();
 }
 
+bool ThreadGroup::try_start(std::function<void()> work) {
+  try {
+    threads_.emplace_back([this, task = std::move(work)] { run(task); });
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
 void ThreadGroup::start(std::function<void()> work) {
-  threads_.emplace_back([this, task = std::move(work)] { run(task); });
+  if (!try_start(std::move(work))) {
+    throw Error(Fault::other, "the system refuses another thread", "raise the limit on processes or on memory")
+        .with(Detail::out_of_resources);
+  }
+}
+
+void ThreadGroup::start_up_to(std::size_t count, const std::function<void()>& work) {
+  start(work);
+  for (std::size_t started = 1; started < count && try_start(work);) {
+    ++started;
+  }
+}
+
+void ThreadGroup::start_or_run(const std::function<void()>& work) {
+  if (!try_start(work)) {
+    run(work);
+  }
 }
 
 void ThreadGroup::run(const std::function<void()>& work) {
@@ -47,8 +72,8 @@ void parallel_for(std::size_t count, std::size_t threads, const Cancel& cancel,
       work(index, group.cancel());
     }
   };
-  for (std::size_t i = 1; i < std::min(count, threads); ++i) {
-    group.start(drain);
+  for (std::size_t started = 1; started < std::min(count, threads) && group.try_start(drain);) {
+    ++started;
   }
   group.run(drain);
   group.finish();

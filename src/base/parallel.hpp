@@ -21,6 +21,12 @@ class ThreadGroup {
   [[nodiscard]] const Cancel& cancel() const { return cancel_; }
   // Only the group's owner may call these.
   void start(std::function<void()> work);
+  // False where the system refuses another thread, as under a limit on processes or memory.
+  bool try_start(std::function<void()> work);
+  // At least one.
+  void start_up_to(std::size_t count, const std::function<void()>& work);
+  // Where no thread can be had, the work is done here and now.
+  void start_or_run(const std::function<void()>& work);
   // Runs `work` on this thread, as a member of the group.
   void run(const std::function<void()>& work);
   // Waits for all, then throws the first failure.

@@ -21,13 +21,21 @@ std::string part_of(CURLU* url, CURLUPart part) {
 
 }  // namespace
 
+Error not_an_address(std::string_view text) {
+  // It cannot be told which part is a password, so nothing before the last "@" is shown.
+  const auto at = text.rfind('@');
+  const auto shown = at == std::string_view::npos ? std::string(text) : "..." + std::string(text.substr(at + 1));
+  return {Fault::input, quote(shown) + " is not an HTTP or HTTPS address",
+          "give a folder that exists, or an https:// address with special characters in its password and path "
+          "percent-encoded"};
+}
+
 Url Url::parse(std::string_view text) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle(curl_url(), curl_url_cleanup);
   const auto status = curl_url_set(handle.get(), CURLUPART_URL, std::string(trim(text)).c_str(), 0);
   const auto scheme = part_of(handle.get(), CURLUPART_SCHEME);
   if (status != CURLUE_OK || (scheme != "http" && scheme != "https")) {
-    throw Error(Fault::input, quote(text) + " is not an HTTP or HTTPS address",
-                "give an https:// address, with any special characters of a password percent-encoded, or a folder");
+    throw not_an_address(text);
   }
   Url url;
   url.query_ = part_of(handle.get(), CURLUPART_QUERY);
@@ -41,6 +49,15 @@ Url Url::parse(std::string_view text) {
   return url;
 }
 
+Url Url::parse_typed(std::string_view text) {
+  Url url = parse(text);
+  // In http://me:12/34@host, the password's slash makes "me" the host and the rest a path, which messages would show.
+  if (contains(url.text_, '@') || (url.login_.empty() && contains(text, '@'))) {
+    throw not_an_address(text);
+  }
+  return url;
+}
+
 Url Url::below(std::string_view relative) const {
   const CurlText escaped(curl_easy_escape(nullptr, std::string(relative).c_str(), 0), curl_free);
   Url url = *this;
@@ -49,14 +66,11 @@ Url Url::below(std::string_view relative) const {
 }
 
 Url Url::redirected_to(std::string_view location) const {
-  const auto origin = [](const Url& url) {
-    return url.text_.substr(0, url.text_.find('/', url.text_.find("://") + 3));
-  };
   Url next = parse(location);
   if (is_secure() && !next.is_secure()) {
     throw Error(Fault::network, "it redirects from HTTPS down to " + next.text_);
   }
-  if (origin(next) == origin(*this)) {
+  if (next.server() == server()) {
     next.login_ = login_;
   }
   return next;
@@ -71,13 +85,17 @@ std::string Url::with_secrets() const {
 }
 
 std::string without_credentials(std::string text) {
-  // Up to the last "@": a password that was not percent-encoded may hold slashes, spaces and more of them.
-  const auto scheme = text.find("://");
+  // Up to the last "@": a password that was not percent-encoded may hold slashes, spaces and more of them. A mistyped
+  // address may lack its scheme, so a colon before the "@" is enough.
   const auto at = text.rfind('@');
-  if (scheme != std::string::npos && at != std::string::npos && at > scheme) {
-    text.erase(scheme + 3, at - scheme - 2);
+  const auto colon = text.find(':', 2);  // Past a drive letter.
+  if (at != std::string::npos && colon < at) {
+    const auto scheme = text.find("://");
+    const auto start = scheme < at ? scheme + 3 : text.find_last_of(" '\"", text.rfind(':', at)) + 1;
+    text.erase(start, at + 1 - std::min(start, at));
   }
-  if (const auto query = text.find('?', scheme); query != std::string::npos) {
+  const auto query = text.find('?');
+  if (query != std::string::npos && (text.find("://") < query || text.find('=', query) != std::string::npos)) {
     text.erase(query, text.find(' ', query) - query);
   }
   return text;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <unordered_set>
+
 #include "base/channel.hpp"
 #include "base/parallel.hpp"
 #include "bundle/index.hpp"
@@ -10,6 +12,7 @@
 #include "os/machine.hpp"
 #include "toolkit/placement.hpp"
 #include "unpack/buffer.hpp"
+#include "unpack/memory_budget.hpp"
 #include "unpack/unpack_limits.hpp"
 
 namespace cudaup {
@@ -146,13 +149,15 @@ class Restorer : public Receiver {
     }
     place(links, tree_->folder(), Sharing::none, false);
     progress_->done = true;
-    return tree_->commit(index_->receipt,
-                         standing_after(std::nullopt, index_->receipt.selection, destination_, installer_.home()));
+    const auto current = tree_->current();
+    const auto receipt = current ? static_cast<const Receipt&>(*current) : index_->receipt;
+    tree_->prepare(receipt, standing_after(current, receipt.selection, destination_, installer_.home()));
+    return tree_->commit();
   }
 
  private:
   // The tree already has all that the bundle holds.
-  [[nodiscard]] bool is_needless() const { return tree_ && tree_->current(); }
+  [[nodiscard]] bool is_needless() const { return is_needless_; }
 
   // Gives the size of the next part, or zero after the last.
   std::size_t finish_part() {
@@ -168,6 +173,27 @@ class Restorer : public Receiver {
     return next_frame_ < index_->frames.size() ? index_->frames[next_frame_].packed_size : 0;
   }
 
+  // Those that a tree with missing files has beyond the bundle's.
+  FileList files_that_stay() {
+    const auto& current = tree_->current();
+    if (!current || current->selection.key() == index_->receipt.selection.key()) {
+      return {};
+    }
+    std::unordered_set<std::string_view> brought;
+    for (const auto& file : index_->files) {
+      brought.insert(file.path);
+    }
+    auto files = current->files();
+    std::erase_if(files, [&](const FileRecord& file) { return brought.contains(file.path); });
+    if (const auto* lost =
+            find_first(files, [&](const FileRecord& file) { return !os::status(current->root / file.path); })) {
+      throw Error(Fault::integrity,
+                  os::display(current->root / lost->path) + " is missing, and the bundle does not have it",
+                  "restore it with `cudaup verify --repair`");
+    }
+    return files;
+  }
+
   void start() {
     const auto& index = index_.emplace(BundleIndex::read(current_));
     source_.check(index.receipt.selection);
@@ -177,6 +203,7 @@ class Restorer : public Receiver {
                   "restore it on Linux");
     }
     tree_ = installer_.open_tree(index.receipt.selection, destination_);
+    is_needless_ = tree_->current() && find_missing(*tree_->current()).empty();
     if (is_needless()) {
       return;
     }
@@ -188,12 +215,11 @@ class Restorer : public Receiver {
     }
     require_space(tree_->root(), size);
     progress_ = reporter_.track("bundle of CUDA " + index.receipt.selection.release.text(), packed_size);
-    tree_->begin({}, index.files);
-    unpacker_.emplace(index, tree_->folder(), !destination_.prefix);
+    tree_->begin(files_that_stay(), index.files);
+    unpacker_.emplace(index, tree_->folder(), !destination_.prefix && !destination_.is_writable);
     // Twice the cores, as each thread also waits for its writes.
-    for (std::size_t i = 0; i < std::min<std::size_t>({2 * os::core_count(), 32, index.frames.size()}); ++i) {
-      workers_.start([this] { work(); });
-    }
+    const auto threads = std::min<std::size_t>({2 * os::core_count(), 32, index.frames.size()});
+    workers_.start_up_to(threads_within_budget(threads, 12 * mebibyte), [this] { work(); });
   }
 
   void work() {
@@ -234,6 +260,7 @@ class Restorer : public Receiver {
   std::string current_;
   std::size_t expected_ = BundleIndex::header_size;
   bool has_header_ = false;
+  bool is_needless_ = false;
   std::size_t next_frame_ = 0;
   std::uint64_t tar_position_ = 0;
   std::optional<BundleIndex> index_;

@@ -9,6 +9,7 @@
 #include "os/files.hpp"
 #include "os/machine.hpp"
 #include "toolkit/reproducible.hpp"
+#include "unpack/memory_budget.hpp"
 #include "unpack/unpack_limits.hpp"
 
 namespace cudaup {
@@ -19,9 +20,7 @@ class FrameWriter {
  public:
   FrameWriter(const os::File& file, std::vector<BundleIndex::Frame>& frames)
       : file_(file), frames_(frames), jobs_(threads()), group_(Cancel::root()) {
-    for (std::size_t i = 0; i < threads(); ++i) {
-      group_.start([this] { compress(); });
-    }
+    group_.start_up_to(threads(), [this] { compress(); });
   }
 
   void write(std::string_view bytes) {
@@ -57,7 +56,9 @@ class FrameWriter {
   }
 
  private:
-  static std::size_t threads() { return std::min<std::size_t>(os::core_count(), 16); }
+  static std::size_t threads() {
+    return threads_within_budget(std::min<std::size_t>(os::core_count(), 16), 20 * mebibyte);
+  }
 
   void compress() {
     ZstdEncoder encoder;

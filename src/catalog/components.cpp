@@ -11,6 +11,12 @@ Dependency Dependency::parse(std::string_view text) {
                                                      : VersionRange::parse(text.substr(text[at] == '@' ? at + 1 : at))};
 }
 
+bool ComponentInfo::exists_in(const Version& release, const Platform& platform) const {
+  const auto exception = absent.find(platform.name);
+  return cuda.holds(release) && platforms.allows(platform) &&
+         (exception == absent.end() || !exception->second.holds(release));
+}
+
 const ComponentInfo* ComponentFacts::component(std::string_view name) const {
   return find_first(components, [&](const ComponentInfo& info) { return info.name == name; });
 }
@@ -30,6 +36,7 @@ static void from_json(const Json& json, ComponentInfo& row) {
       .optional("cuda", row.cuda)
       .optional("system", row.platforms.system)
       .optional("processor", row.platforms.processor)
+      .optional("absent", row.absent)
       .optional("found_in", row.found_in)
       .optional("needs", row.needs)
       .optional("builds_with", row.builds_with)
@@ -44,6 +51,7 @@ static void from_json(const Json& json, Group& row) {
       .optional("aliases", row.aliases)
       .optional("required", row.required)
       .required("members", row.members)
+      .optional("whole", row.is_whole)
       .finish();
 }
 

@@ -75,7 +75,7 @@ std::string filter_name(Filter filter) {
 }
 
 Filter filter_named(std::string_view name) {
-  for (const auto filter : {Filter::none, Filter::no_static, Filter::runtime_only}) {
+  for (const auto filter : all_filters) {
     if (filter_name(filter) == name) {
       return filter;
     }

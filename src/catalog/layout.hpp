@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 
@@ -9,6 +10,8 @@ namespace cudaup {
 
 // Which of an archive's files are kept. Each keeps a subset of the one before.
 enum class Filter : std::uint8_t { none, no_static, runtime_only };
+inline constexpr std::array<Filter, 3> all_filters{Filter::none, Filter::no_static, Filter::runtime_only};
+
 // Whether a tree with the first filter has every file that one with the second would.
 inline bool filter_covers(Filter own, Filter wanted) {
   return own <= wanted;

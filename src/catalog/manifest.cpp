@@ -86,6 +86,7 @@ Manifest Manifest::parse(std::string_view text, const std::string& product) {
   const Json json = parse_json(text);
   Manifest manifest;
   if (json.is_object()) {
+    manifest.is_partial = !json.contains("release_date");
     for (const auto& [name, value] : json.items()) {
       if (value.is_object()) {
         manifest.components[name] = read_entry(name, value, product);
@@ -96,6 +97,18 @@ Manifest Manifest::parse(std::string_view text, const std::string& product) {
     throw Error(Fault::input, "it names no components");
   }
   return manifest;
+}
+
+void Manifest::fill_from(const Manifest& other) {
+  is_partial = is_partial && other.is_partial;
+  for (const auto& [name, theirs] : other.components) {
+    auto& own = components.try_emplace(name, theirs).first->second;
+    for (const auto& [platform, variants] : theirs.archives) {
+      if (own.version == theirs.version) {
+        own.archives[platform].insert(variants.begin(), variants.end());
+      }
+    }
+  }
 }
 
 std::string ManifestId::path() const {

@@ -63,7 +63,11 @@ struct Manifest {
 
   static Manifest parse(std::string_view text, const std::string& product);
 
+  // Adds the archives that this one lacks, where both have the same version of a component.
+  void fill_from(const Manifest& other);
+
   std::map<std::string, Entry> components;
+  bool is_partial = false;  // `cudaup mirror` wrote it, so it lists only what that mirror has
 };
 
 // Names a manifest or, with no label, a product's listing.

@@ -82,8 +82,12 @@ std::shared_ptr<Progress> Console::track(const std::string& name, std::uint64_t 
       last_logged_ = 0;
     }
     tracked_.push_back(progress);
-    if (!watcher_.joinable()) {
-      watcher_ = std::thread([this] { watch(); });
+    try {
+      if (!watcher_.joinable()) {
+        watcher_ = std::thread([this] { watch(); });
+      }
+    } catch (const std::system_error&) {
+      // Where threads are scarce, the work goes on unwatched.
     }
   }
   return progress;

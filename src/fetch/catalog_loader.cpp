@@ -1,38 +1,16 @@
 #include "fetch/catalog_loader.hpp"
 
 #include "base/parallel.hpp"
+#include "fetch/document.hpp"
 #include "os/files.hpp"
+#include "resolve/search.hpp"
 
 namespace cudaup {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t largest_document = 8 * mebibyte;  // NVIDIA's largest manifest has 60 kB.
-
-// A document may change between attempts, so each starts it over.
-class Document : public Receiver {
- public:
-  explicit Document(std::string path) : path_(std::move(path)) {}
-
-  std::pair<std::uint64_t, std::uint64_t> wanted() override {
-    text.clear();
-    return {0, 0};
-  }
-
-  bool take(std::string_view bytes) override {
-    if (text.size() + bytes.size() > largest_document) {
-      throw Error(Fault::integrity, path_ + " is larger than the limit of 8 MiB", "check the mirror's address");
-    }
-    text += bytes;
-    return true;
-  }
-
-  std::string text;
-
- private:
-  std::string path_;
-};
+constexpr std::size_t side_by_side = 8;
 
 std::optional<std::string> read_cached(const std::optional<Path>& file) {
   try {
@@ -54,16 +32,63 @@ CatalogLoader::CatalogLoader(const Mirrors& mirrors, std::optional<Path> cache, 
     : mirrors_(mirrors), cache_(std::move(cache)), reporter_(reporter) {}
 
 bool CatalogLoader::load(const std::set<ManifestId>& wanted) {
-  constexpr std::size_t side_by_side = 8;
   const bool listings_first = std::ranges::any_of(wanted, [](const ManifestId& id) { return id.is_listing(); });
   std::vector<ManifestId> ids;
   std::copy_if(wanted.begin(), wanted.end(), std::back_inserter(ids),
                [&](const ManifestId& id) { return id.is_listing() == listings_first; });
   const auto before = catalog_.listings.size() + catalog_.manifests.size();
   parallel_for(ids.size(), side_by_side, Cancel::root(), [&](std::size_t index, const Cancel& cancel) {
-    listings_first ? load_listing(ids[index], cancel) : load_manifest(ids[index], cancel);
+    if (listings_first) {
+      load_listing(ids[index], cancel);
+    } else {
+      load_manifest(ids[index], cancel);
+    }
   });
   return catalog_.listings.size() + catalog_.manifests.size() > before;
+}
+
+bool CatalogLoader::fill(const Gaps& gaps) {
+  std::vector<std::pair<ManifestId, Gap>> open;
+  for (const auto& [id, gap] : gaps) {
+    const auto earlier = looked_into_.find(id);
+    const bool is_one_folder = mirrors_.origins.size() == 1 && !mirrors_.origins.front().url;
+    if (!is_one_folder && (earlier == looked_into_.end() || earlier->second < gap)) {
+      looked_into_[id] = gap;
+      open.emplace_back(id, gap);
+    }
+  }
+  parallel_for(open.size(), side_by_side, Cancel::root(), [&](std::size_t index, const Cancel& cancel) {
+    merge_all_mirrors(open[index].first, open[index].second, cancel);
+  });
+  return !open.empty();
+}
+
+bool CatalogLoader::confirms(const Component& component, const Version& release) {
+  const auto& id = component.manifest;
+  const auto is_listed = [&] {
+    CatalogView view(catalog_);
+    const auto* manifest =
+        id.product == toolkit_product ? toolkit_manifest(release, view).manifest : view.manifest(id).manifest;
+    if (manifest == nullptr || !manifest->components.contains(component.name) ||
+        (id.product == toolkit_product && id.label != release.text())) {
+      return false;
+    }
+    const auto& entry = manifest->components.at(component.name);
+    const auto* archive = entry.archive_for(component.platform, release);
+    return archive != nullptr && *archive == component.archive && entry.version == component.version;
+  };
+  if (!component.archive.is_installer() && !catalog_.manifests.contains(id)) {
+    load({id});
+  }
+  return is_listed() || (fill({{id, Gap::decisive}}) && is_listed());
+}
+
+bool CatalogLoader::fill_all() {
+  Gaps gaps;
+  for (const auto& [id, manifest] : catalog_.manifests) {
+    gaps[id] = Gap::decisive;
+  }
+  return fill(gaps);
 }
 
 bool CatalogLoader::distrust_listings() {
@@ -79,6 +104,8 @@ bool CatalogLoader::distrust_manifests() {
     return false;
   }
   catalog_.manifests.clear();
+  fetched_.clear();
+  looked_into_.clear();
   return true;
 }
 
@@ -172,20 +199,32 @@ void CatalogLoader::load_listing(const ManifestId& id, const Cancel& cancel) {
   catalog_.listings[id.product] = labels_in_listing(names);
 }
 
-bool CatalogLoader::fetch_manifest(const ManifestId& id, const Cancel& cancel) {
-  const auto tries = std::max<std::size_t>(2, mirrors_.origins.size());
+std::optional<Manifest> CatalogLoader::cached_manifest(const Origin& origin, const ManifestId& id) const {
+  try {
+    const auto text = trust_manifests_ ? read_cached(cache_file(origin, id)) : std::nullopt;
+    return text ? std::optional(Manifest::parse(*text, id.product)) : std::nullopt;
+  } catch (const Error& error) {
+    reporter_.debug("the cached " + id.path() + " is damaged: " + error.summary());
+    return std::nullopt;
+  }
+}
+
+std::optional<Manifest> CatalogLoader::fetch_manifest(const Mirrors& from, const ManifestId& id, const Cancel& cancel) {
+  const bool denied_is_missing = !CatalogView(catalog_).is_listed(id);
+  const auto tries = std::max<std::size_t>(2, from.origins.size());
   for (std::size_t attempt = 0;; ++attempt) {
-    Fetcher fetcher(mirrors_, reporter_, attempt);
+    Fetcher fetcher(from, reporter_, attempt);
     Document document(id.path());
-    if (!fetcher.try_fetch(id.path(), document, cancel)) {
-      return false;
+    if (!fetcher.try_fetch(id.path(), document, cancel, denied_is_missing)) {
+      const std::lock_guard lock(mutex_);
+      denial_ = denial_ ? denial_ : fetcher.denial();
+      return std::nullopt;
     }
     try {
-      auto manifest = std::make_shared<Manifest>(Manifest::parse(document.text, id.product));
+      auto manifest = Manifest::parse(document.text, id.product);
       keep(fetcher.origin(), id, document.text);
       const std::lock_guard lock(mutex_);
-      catalog_.manifests[id] = std::move(manifest);
-      return true;
+      return fetched_[{fetcher.origin().locate(""), id}] = std::move(manifest);
     } catch (const Error& error) {
       if (attempt + 1 == tries) {
         const bool is_page = trim(document.text).starts_with('<');
@@ -198,33 +237,73 @@ bool CatalogLoader::fetch_manifest(const ManifestId& id, const Cancel& cancel) {
   }
 }
 
+void CatalogLoader::enter(const ManifestId& id, std::optional<Manifest> manifest) {
+  if (!manifest) {
+    reporter_.debug("there is no " + id.path());
+  }
+  const std::lock_guard lock(mutex_);
+  catalog_.manifests[id] = manifest ? std::make_shared<Manifest>(std::move(*manifest)) : nullptr;
+}
+
 void CatalogLoader::load_manifest(const ManifestId& id, const Cancel& cancel) {
   for (const auto& origin : mirrors_.origins) {
     if (!origin.url && fs::exists(origin.folder / id.path())) {
       break;  // An earlier mirror goes before a later one's cache.
     }
-    if (const auto cached = trust_manifests_ ? read_cached(cache_file(origin, id)) : std::nullopt) {
-      try {
-        auto manifest = std::make_shared<Manifest>(Manifest::parse(*cached, id.product));
-        const std::lock_guard lock(mutex_);
-        catalog_.manifests[id] = std::move(manifest);
-        return;
-      } catch (const Error& error) {
-        reporter_.debug("the cached " + id.path() + " is damaged: " + error.summary());
-      }
+    if (auto cached = cached_manifest(origin, id)) {
+      enter(id, std::move(cached));
+      return;
     }
   }
   try {
-    if (!fetch_manifest(id, cancel)) {
-      reporter_.debug("there is no " + id.path());
-      const std::lock_guard lock(mutex_);
-      catalog_.manifests[id] = nullptr;
-    }
+    enter(id, fetch_manifest(mirrors_, id, cancel));
   } catch (const Error& error) {
     // Offline it stays unknown, and the built-in data answers as far as it can.
     if (can_reach_all() || error.fault != Fault::network) {
       throw;
     }
+  }
+}
+
+std::optional<Manifest> CatalogLoader::manifest_at(const Origin& origin, const ManifestId& id, Gap gap,
+                                                   const Cancel& cancel) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = fetched_.find({origin.locate(""), id}); known != fetched_.end()) {
+      return known->second;
+    }
+  }
+  auto cached = cached_manifest(origin, id);
+  const bool may_serve = cached && gap == Gap::minor && is_fresh(cache_file(origin, id).value(), false);
+  if (may_serve || (origin.url && mirrors_.offline)) {
+    return cached;
+  }
+  try {
+    const Mirrors one{
+        {origin}, mirrors_.offline, mirrors_.timeout, gap == Gap::decisive && !cached ? mirrors_.retries : 0};
+    return fetch_manifest(one, id, cancel);
+  } catch (const Error& error) {
+    if (error.fault == Fault::interrupted) {
+      throw;
+    }
+    reporter_.say(gap == Gap::decisive ? Reporter::Level::warning : Reporter::Level::debug,
+                  "going on without the latest from one mirror: " + error.summary());
+    return cached;
+  }
+}
+
+void CatalogLoader::merge_all_mirrors(const ManifestId& id, Gap gap, const Cancel& cancel) {
+  std::optional<Manifest> merged;
+  for (const auto& origin : mirrors_.origins) {
+    auto manifest = manifest_at(origin, id, gap, cancel);
+    if (manifest && merged) {
+      merged->fill_from(*manifest);
+    } else if (manifest) {
+      merged = std::move(manifest);
+    }
+  }
+  if (merged) {
+    enter(id, std::move(merged));
   }
 }
 

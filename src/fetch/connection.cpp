@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <mutex>
 
 #include "base/embedded.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "fetch/connection_limit.hpp"
 #include "os/machine.hpp"
 #include "os/process.hpp"
 
@@ -104,12 +106,49 @@ Attempt judge_status(long status, CURL* easy) {
           wants_login ? "give credentials in the address of the mirror or proxy, or in ~/.netrc" : ""};
 }
 
-Attempt judge_failure(CURLcode code, const std::string& detail) {
+Attempt judge_failure(CURLcode code, const std::string& detail, CURL* easy) {
+  // For an HTTPS address, a proxy's refusal is its reply to CONNECT.
+  if (const auto status = info<long>(easy, CURLINFO_HTTP_CONNECTCODE); status >= 400) {
+    auto attempt = judge_status(status, easy);
+    attempt.outcome = attempt.outcome == transient ? transient : hopeless;
+    attempt.reason = "the proxy answers " + attempt.reason;
+    return attempt;
+  }
+  // libcurl would quote the proxy's address, password and all, or take a part of the password for its host.
+  if (code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_UNSUPPORTED_PROTOCOL) {
+    return {code == CURLE_COULDNT_RESOLVE_PROXY ? transient : hopeless,
+            "the proxy's address is mistyped, or its host is unknown",
+            "check https_proxy, http_proxy and all_proxy, and percent-encode any password"};
+  }
   const auto reason = without_credentials(detail.empty() ? curl_easy_strerror(code) : detail);
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
     return {hopeless, reason, "for a private or inspecting authority, name its certificate file in SSL_CERT_FILE"};
   }
   return {transient, reason};
+}
+
+// Below this in one timeout, a connection counts as stalled: a drip could otherwise hold a job for weeks.
+std::uint64_t least_progress(std::chrono::seconds timeout) {
+  return std::max<std::uint64_t>(timeout.count(), 4) * kibibyte;
+}
+
+// Name lookups and TLS sessions, which further connections to a server then need not repeat. Never freed, as a lookup
+// that Ctrl-C left behind may still use it.
+CURLSH* shared_caches() {
+  static CURLSH* const share = [] {
+    static std::array<std::mutex, CURL_LOCK_DATA_LAST> mutexes;
+    const curl_lock_function lock = [](CURL*, curl_lock_data data, curl_lock_access, void*) {
+      mutexes.at(data).lock();
+    };
+    const curl_unlock_function unlock = [](CURL*, curl_lock_data data, void*) { mutexes.at(data).unlock(); };
+    CURLSH* made = curl_share_init();
+    curl_share_setopt(made, CURLSHOPT_LOCKFUNC, lock);
+    curl_share_setopt(made, CURLSHOPT_UNLOCKFUNC, unlock);
+    curl_share_setopt(made, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
+    curl_share_setopt(made, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
+    return made;
+  }();
+  return share;
 }
 
 }  // namespace
@@ -123,6 +162,7 @@ class Connection::Handles {
     }
     set(CURLOPT_USERAGENT, "cudaup/" CUDAUP_VERSION);
     set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_SHARE, shared_caches());
     set(CURLOPT_QUICK_EXIT, 1L);  // Ctrl-C must not wait for a name lookup.
     set(CURLOPT_BUFFERSIZE, static_cast<long>(512 * kibibyte));
     set(CURLOPT_ERRORBUFFER, detail_.data());
@@ -153,8 +193,7 @@ class Connection::Handles {
         code = message->data.result;
         break;
       }
-      // A trickle counts as a stall, or it could hold a job for days.
-      if (body.arrived >= arrived_by_then + 4 * kibibyte) {
+      if (body.arrived >= arrived_by_then + least_progress(timeout)) {
         arrived_by_then = body.arrived;
         deadline = Clock::now() + timeout;
       } else if (Clock::now() > deadline) {
@@ -181,9 +220,10 @@ class Connection::Handles {
       return file || folder ? os::TrustRoots{.file = file.value_or(""), .folder = folder.value_or("")}
                             : os::system_trust_roots();
     }();
+    // For Windows. A private authority, or a proxy that inspects TLS, rarely serves revocation lists.
+    set(CURLOPT_SSL_OPTIONS, static_cast<long>(CURLSSLOPT_REVOKE_BEST_EFFORT));
+    set(CURLOPT_PROXY_SSL_OPTIONS, static_cast<long>(CURLSSLOPT_REVOKE_BEST_EFFORT));
     if (roots.native) {
-      // A proxy that inspects TLS rarely serves revocation lists.
-      set(CURLOPT_SSL_OPTIONS, static_cast<long>(CURLSSLOPT_REVOKE_BEST_EFFORT));
       trust_ = "the system's roots";
       return;
     }
@@ -216,48 +256,64 @@ Attempt Connection::get(Url url, Receiver& receiver, const Cancel& cancel) {
   if (!handles_) {
     handles_ = std::make_unique<Handles>();
   }
+  constexpr int most_redirects = 10;
+  for (int redirects = 0; redirects <= most_redirects; ++redirects) {
+    std::string location;
+    auto attempt = request(url, receiver, cancel, location);
+    if (location.empty()) {
+      return attempt;
+    }
+    try {
+      url = url.redirected_to(location);
+    } catch (const Error& error) {
+      return {hopeless, error.message};
+    }
+  }
+  return {hopeless, "it redirects more than 10 times"};
+}
+
+Attempt Connection::request(const Url& url, Receiver& receiver, const Cancel& cancel, std::string& location) {
+  const ConnectionLimit::Turn turn(ConnectionLimit::of(url.server()), cancel);
   const auto [first, end] = receiver.wanted();
   const bool is_ranged = ranges_work_ && (first > 0 || end > 0);
   const auto range = fmt::format("{}-{}", first, end > 0 ? std::to_string(end - 1) : "");
+  reporter_.debug("GET " + url.text() + (is_ranged ? ", bytes " + range : "") +
+                  (url.is_secure() ? ", trusting " + handles_->trust() : ""));
+  auto* easy = handles_->easy();
+  Body body{easy, receiver, first};
   handles_->set(CURLOPT_RANGE, is_ranged ? range.c_str() : nullptr);
-
-  constexpr int most_redirects = 10;
-  for (int redirects = 0; redirects <= most_redirects; ++redirects) {
-    reporter_.debug("GET " + url.text() + (is_ranged ? ", bytes " + range : "") +
-                    (url.is_secure() ? ", trusting " + handles_->trust() : ""));
-    Body body{handles_->easy(), receiver, first};
-    handles_->set(CURLOPT_URL, url.with_secrets().c_str());
-    handles_->set(CURLOPT_WRITEDATA, &body);
-    const auto code = handles_->perform(body, timeout_, cancel);
-    if (body.failure) {
-      std::rethrow_exception(body.failure);
-    }
-    const auto status = info<long>(handles_->easy(), CURLINFO_RESPONSE_CODE);
-    if (const auto* location = info<const char*>(handles_->easy(), CURLINFO_REDIRECT_URL)) {
-      try {
-        url = url.redirected_to(location);
-      } catch (const Error& error) {
-        return {hopeless, error.message};
-      }
-      continue;
-    }
-    Attempt attempt;
-    if (body.wrong_range || status == 416) {
-      ranges_work_ = false;
-      attempt = {transient, "the server did not send the range that was asked for"};
-    } else if (status >= 300) {
-      attempt = judge_status(status, handles_->easy());
-    } else if (code == CURLE_OPERATION_TIMEDOUT) {
-      attempt = {transient, fmt::format("nothing came for {} s", timeout_.count())};
-    } else if (code != CURLE_OK && !body.has_enough) {
-      attempt = judge_failure(code, handles_->detail());
-    } else if (!body.has_enough && !receiver.is_satisfied()) {
-      attempt = {transient, "the reply ended early"};
-    }
-    attempt.received = body.received;
-    return attempt;
+  handles_->set(CURLOPT_ACCEPT_ENCODING, receiver.takes_compressed() ? "" : nullptr);
+  handles_->set(CURLOPT_URL, url.with_secrets().c_str());
+  handles_->set(CURLOPT_WRITEDATA, &body);
+  const auto code = handles_->perform(body, timeout_, cancel);
+  if (body.failure) {
+    std::rethrow_exception(body.failure);
   }
-  return {hopeless, "it redirects more than 10 times"};
+  if (const auto* target = info<const char*>(easy, CURLINFO_REDIRECT_URL)) {
+    location = target;
+    return {};
+  }
+  const auto status = info<long>(easy, CURLINFO_RESPONSE_CODE);
+  const bool has_stalled = code == CURLE_OPERATION_TIMEDOUT;
+  Attempt attempt;
+  if (body.wrong_range || status == 416) {
+    ranges_work_ = false;
+    attempt = {transient, "the server did not send the range that was asked for"};
+  } else if (status >= 300) {
+    attempt = judge_status(status, easy);
+  } else if (has_stalled) {
+    attempt = {transient,
+               fmt::format("{} came for {} s", body.arrived == 0 ? "nothing" : "next to nothing", timeout_.count())};
+  } else if (code != CURLE_OK && !body.has_enough) {
+    attempt = judge_failure(code, handles_->detail(), easy);
+  } else if (!body.has_enough && !receiver.is_satisfied()) {
+    attempt = {transient, "the reply ended early"};
+  }
+  attempt.got_further = body.received >= (has_stalled ? least_progress(timeout_) : kibibyte);
+  const bool is_turned_away =
+      status == 429 || status == 503 || (status == 0 && attempt.outcome == transient && !has_stalled);
+  attempt.is_crowded_out = is_turned_away && turn.blame_the_crowd();
+  return attempt;
 }
 
 }  // namespace cudaup

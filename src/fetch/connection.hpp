@@ -20,6 +20,8 @@ class Receiver {
   virtual void begin(std::optional<std::uint64_t> /*size*/, bool /*has_ranges*/) {}
   // False once it has all that it wants.
   virtual bool take(std::string_view bytes) = 0;
+  // Whether it is a document that is read whole, which a server may then send compressed.
+  [[nodiscard]] virtual bool takes_compressed() const { return false; }
   // Whether the server may end here. Without a length, a cut connection looks like the end.
   [[nodiscard]] virtual bool is_satisfied() const { return true; }
 };
@@ -31,7 +33,8 @@ struct Attempt {
   std::string reason;
   std::string hint;
   std::chrono::seconds retry_after{0};
-  std::uint64_t received = 0;
+  bool got_further = false;     // by enough that trying again is resuming, and not failing
+  bool is_crowded_out = false;  // refused while the server had other requests of ours
 };
 
 // HTTP and HTTPS for one thread, kept alive between requests.
@@ -45,6 +48,9 @@ class Connection {
 
  private:
   class Handles;
+
+  // One request, to one address. A redirect leaves its target in `location`.
+  Attempt request(const Url& url, Receiver& receiver, const Cancel& cancel, std::string& location);
   std::chrono::seconds timeout_;
   Reporter& reporter_;
   std::unique_ptr<Handles> handles_;

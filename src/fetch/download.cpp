@@ -14,7 +14,7 @@ namespace {
 std::optional<Error> try_once(Transfer& transfer, Spool& spool, const Cancel& cancel,
                               const std::function<void(Source&, const Cancel&)>& consume) {
   ThreadGroup fetching(cancel);
-  fetching.start([&] {
+  fetching.start_or_run([&] {
     try {
       transfer.run(fetching.cancel());
       spool.close();
@@ -59,7 +59,8 @@ void download(const Archive& archive, const Path& spool_path, const Mirrors& mir
       Transfer transfer(archive, spool, mirrors, attempt, progress, reporter);
       mismatch = try_once(transfer, spool, cancel, consume);
     } catch (const Error& error) {
-      const bool can_resume = error.fault == Fault::network || error.fault == Fault::interrupted;
+      const bool can_resume = error.fault == Fault::network || error.fault == Fault::interrupted ||
+                              error.detail == Detail::out_of_resources;
       if (!can_resume || Spool::resumable(spool_path) == 0) {
         os::remove_all(spool_path);
       }

@@ -64,10 +64,16 @@ Error failure_of_all(const Mirrors& mirrors, const std::string& path, const std:
 
 Origin Origin::parse(std::string_view text) {
   text = trim(text);
-  if (take_prefix(text, "file://") || !Url::looks_like(text)) {
-    return {std::nullopt, os::absolute(text)};
+  const bool is_file_url = take_prefix(text, "file://");
+  if (!is_file_url && Url::looks_like(text)) {
+    return {Url::parse_typed(text), {}};
   }
-  return {Url::parse(text), {}};
+  // An address that has lost its scheme would be shown as a folder, password and all.
+  const bool seems_secret = without_credentials(std::string(text)) != text || contains(text, '@');
+  if (std::error_code absent; seems_secret && !fs::exists(text, absent)) {
+    throw not_an_address(text);
+  }
+  return {std::nullopt, os::user_path(std::string(text))};
 }
 
 std::string Origin::locate(std::string_view path) const {
@@ -120,25 +126,31 @@ bool Fetcher::try_fetch(const std::string& path, Receiver& receiver, const Cance
       }
       reporter_.debug(mirrors_.origins[index].locate(path) + ": " + result.reason);
       if (is_worth_retrying(result)) {
-        got_further |= result.received > 0 && receiver.wanted().first > 0;
+        got_further |= result.is_crowded_out || (result.got_further && receiver.wanted().first > 0);
         pause = std::max<std::chrono::milliseconds>(pause, result.retry_after);
         trouble = mirrors_.origins[index].locate(path) + ": " + result.reason;
       }
     }
-    const bool resuming = got_further && ++resumes <= most_resumes;
+    const bool resuming =
+        got_further && (std::ranges::any_of(last, &Attempt::is_crowded_out) || ++resumes <= most_resumes);
     failures = resuming ? 0 : failures + 1;
     if (trouble.empty() || failures > mirrors_.retries) {
       break;
     }
     pause = std::max(pause, resuming ? 20ms : backoff(failures - 1));
-    reporter_.info(fmt::format("{}; {} in {:.1f} s", trouble, resuming ? "resuming" : "trying again",
-                               static_cast<double>(pause.count()) / 1000));
+    const bool is_routine = resuming && std::ranges::any_of(last, &Attempt::is_crowded_out);
+    reporter_.say(is_routine ? Reporter::Level::debug : Reporter::Level::info,
+                  fmt::format("{}; {} in {:.1f} s", trouble, resuming ? "resuming" : "trying again",
+                              static_cast<double>(pause.count()) / 1000));
     cancel.sleep(pause);
   }
   if (std::ranges::any_of(last, [&](const Attempt& one) {
         return one.outcome != missing && !(denied_is_missing && one.outcome == denied);
       })) {
     throw failure_of_all(mirrors_, path, last);
+  }
+  if (std::ranges::any_of(last, [](const Attempt& one) { return one.outcome == denied; })) {
+    denial_ = failure_of_all(mirrors_, path, last);
   }
   return false;
 }

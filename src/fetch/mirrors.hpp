@@ -36,6 +36,8 @@ class Fetcher {
   // False where every origin says that it has no such file. Other failures are Fault::network.
   bool try_fetch(const std::string& path, Receiver& receiver, const Cancel& cancel, bool denied_is_missing = false);
   void fetch(const std::string& path, Receiver& receiver, const Cancel& cancel);
+  // Where `denied_is_missing` passed over a refusal, the error that it would have been.
+  [[nodiscard]] const std::optional<Error>& denial() const { return denial_; }
   // The one that served the last file.
   [[nodiscard]] const Origin& origin() const { return mirrors_.origins[current_]; }
 
@@ -46,6 +48,7 @@ class Fetcher {
   Reporter& reporter_;
   std::size_t current_;
   Connection connection_;
+  std::optional<Error> denial_;
 };
 
 }  // namespace cudaup

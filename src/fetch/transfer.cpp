@@ -192,8 +192,8 @@ void Transfer::run(const Cancel& cancel) {
     const std::lock_guard lock(mutex_);
     return lanes_ == 0 && hashed == spool_.arrived();
   };
-  const auto add_lane = [&] { group.start([&] { fetch_pieces(group.cancel()); }); };
-  add_lane();
+  const auto lane = [&] { fetch_pieces(group.cancel()); };
+  group.start_or_run(lane);
   group.run([&] {
     while (!is_over()) {
       group.cancel().check();
@@ -206,7 +206,10 @@ void Transfer::run(const Cancel& cancel) {
         hashed += count;
       }
       for (auto count = throttle.lanes_to_add(); count > 0; --count) {
-        add_lane();
+        if (!group.try_start(lane)) {
+          const std::lock_guard lock(mutex_);
+          --lanes_;
+        }
       }
     }
   });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/digest.hpp"
 #include "catalog/compilers.hpp"
 #include "host/machine.hpp"
 #include "host/visual_studio.hpp"
@@ -27,6 +28,47 @@ std::string identify(const Path& path, const os::Environment& environment) {
     return fmt::format("gcc-{}.{}.{}", major, macro("__GNUC_MINOR__"), macro("__GNUC_PATCHLEVEL__"));
   }
   return "";
+}
+
+// Changes when the program does, or any that it may hand over to: for ccache and its like the next of its name on
+// PATH, and for a script the compilers and variables that it names.
+std::string stamp_of(const Path& program, const os::Environment& environment, int depth = 0) {
+  constexpr int deepest = 3;
+  std::error_code absent;
+  const auto real = fs::canonical(program, absent);
+  const auto status = absent ? std::nullopt : os::status(real);
+  if (!status || status->type != os::Status::Type::file || (os::has_posix_files() && !status->executable)) {
+    return "";
+  }
+  auto stamp = fmt::format("{} {} {};", real.string(), status->size, status->modified);
+  const auto is_compiler_name = [](const Path& path) {
+    const auto name = path.filename().string();
+    return name.find("++") != std::string::npos || name.find("gcc") != std::string::npos ||
+           name.find("clang") != std::string::npos;
+  };
+  const bool may_be_script = status->size < 32 * kibibyte;
+  const auto text = may_be_script && depth < deepest ? os::read_file(real).value_or("") : "";
+  const bool is_script = text.starts_with("#!");
+  Strings names;
+  if (depth == 0 && (is_script || !is_compiler_name(real))) {
+    names.push_back(program.filename().string());
+  }
+  for (const auto& word : split(is_script ? text : "", " \t\r\n\"'`;|&(){}=:")) {
+    if (const auto value = value_of(environment, word.substr(word.starts_with('$') ? 1 : 0)); is_compiler_name(value)) {
+      add_once(names, value);
+    } else if (is_compiler_name(word)) {
+      add_once(names, word);
+    }
+  }
+  for (const auto& name : names) {
+    auto folders = is_path(name) ? Strings{real.parent_path().string()} : split(value_of(environment, "PATH"), ":");
+    for (const Path folder : folders) {
+      if (!fs::equivalent(folder / name, real, absent)) {
+        stamp += stamp_of(folder / name, environment, depth + 1);
+      }
+    }
+  }
+  return depth == 0 ? fingerprint(stamp) : stamp;
 }
 
 // cl.exe stands in VC/Tools/MSVC/<toolset>/bin/Host*/*/.
@@ -62,10 +104,13 @@ CompilerFinder::CompilerFinder(os::Environment environment, std::optional<Path> 
 
 Json& CompilerFinder::cache() {
   if (!cache_) {
-    std::error_code unreadable;
-    const auto text = cache_file_ && fs::exists(*cache_file_, unreadable) ? os::read_file(*cache_file_) : std::nullopt;
-    const Json read = Json::parse(text.value_or(""), nullptr, false);
-    cache_ = read.is_object() ? read : Json::object();
+    cache_ = Json::object();
+    try {
+      const Json read = parse_json(cache_file_ ? os::read_own_file(*cache_file_).value_or("{}") : "{}");
+      cache_ = read.is_object() ? read : Json::object();
+    } catch (const Error&) {
+      // A cache that cannot be read only costs a probe.
+    }
   }
   return *cache_;
 }
@@ -82,16 +127,13 @@ void CompilerFinder::save_cache() {
 }
 
 std::optional<HostCompiler> CompilerFinder::probe(const Path& path) {
-  std::error_code absent;
-  const auto real = fs::canonical(path, absent);
-  const auto status = absent ? std::nullopt : os::status(real);
-  if (!status) {
+  if (std::error_code absent; !fs::is_regular_file(path, absent)) {
     return std::nullopt;
   }
   if (lower(path.filename().string()) == "cl.exe") {
     return msvc_at(path);
   }
-  const auto stamp = fmt::format("{} {} {}", real.string(), status->size, status->modified);
+  const auto stamp = stamp_of(path, environment_);
   const std::lock_guard lock(mutex_);
   auto& known = cache()[path.string()];
   if (member(known, "stamp") != stamp || !member(known, "is").is_string()) {

@@ -5,8 +5,8 @@
 #include "base/parallel.hpp"
 #include "fetch/download.hpp"
 #include "os/files.hpp"
-#include "os/lock.hpp"
 #include "os/process.hpp"
+#include "os/workspace.hpp"
 #include "store/acquire.hpp"
 #include "unpack/buffer.hpp"
 
@@ -94,28 +94,30 @@ void write_listing(const Path& folder, const std::string& product, const Path& w
 
 }  // namespace
 
-MirrorReport update_mirror(const Path& folder, const std::vector<Selection>& selections, const Mirrors& mirrors,
+MirrorReport update_mirror(const Path& folder, const std::vector<MirroredComponent>& components, const Mirrors& mirrors,
                            Reporter& reporter) {
-  const auto work = folder / ".cudaup-work";
-  auto lock = os::lock_file(work / "lock", os::File::Lock::exclusive, "writing this mirror", reporter, Cancel::root());
-
+  os::Workspace workspace(folder / ".cudaup-work", "writing this mirror", reporter);
+  const auto& work = workspace.path();
   std::vector<const Component*> distinct;
   std::map<ManifestId, Json> manifests;
-  for (const auto& selection : selections) {
-    for (const auto& component : selection.components) {
-      const auto* same =
-          find_first(distinct, [&](const Component* c) { return c->archive.path == component.archive.path; });
-      if (same == nullptr) {
-        distinct.push_back(&component);
-      } else if ((*same)->archive.sha256 != component.archive.sha256) {
-        throw Error(Fault::integrity, "two manifests give different digests for " + component.archive.path,
-                    "mirror them into separate folders");
-      }
-      if (!component.archive.is_installer()) {
-        add_to_manifest(folder, component, selection.release, manifests);
-      }
+  for (const auto& [component, cuda, is_confirmed] : components) {
+    const auto& archive = component.archive;
+    const auto* same = find_first(distinct, [&](const Component* c) { return c->archive.path == archive.path; });
+    if (same == nullptr) {
+      distinct.push_back(&component);
+    } else if ((*same)->archive.sha256 != archive.sha256) {
+      throw Error(Fault::integrity, "two manifests give different digests for " + archive.path,
+                  "mirror them into separate folders");
+    }
+    if (!is_confirmed && os::status(folder / archive.path) && !is_present(folder, archive)) {
+      throw Error(Fault::integrity, "it already serves another file as " + archive.path + " than the lock names",
+                  "mirror this project into a folder of its own");
+    }
+    if (is_confirmed && !archive.is_installer()) {
+      add_to_manifest(folder, component, cuda, manifests);
     }
   }
+
   std::vector<char> is_there(distinct.size());
   parallel_for(distinct.size(), downloads_at_once, Cancel::root(), [&](std::size_t i, const Cancel& /*cancel*/) {
     is_there[i] = is_present(folder, distinct[i]->archive) ? 1 : 0;
@@ -135,6 +137,7 @@ MirrorReport update_mirror(const Path& folder, const std::vector<Selection>& sel
   report.copied = jobs.size();
   report.present = distinct.size() - jobs.size();
   require_space(folder, report.copied_bytes);
+  workspace.set_kept(true);  // If this fails, a second run resumes the downloads.
   parallel_for(jobs.size(), downloads_at_once, Cancel::root(), [&](std::size_t i, const Cancel& cancel) {
     copy_archive(*jobs[i].first, folder, work, mirrors, *jobs[i].second, reporter, cancel);
   });
@@ -145,7 +148,7 @@ MirrorReport update_mirror(const Path& folder, const std::vector<Selection>& sel
   for (const auto& [id, json] : manifests) {
     write_listing(folder, id.product, work);
   }
-  os::remove_locked_folder(std::move(lock));
+  workspace.set_kept(false);
   return report;
 }
 

@@ -5,6 +5,13 @@
 
 namespace cudaup {
 
+struct MirroredComponent {
+  Component component;
+  Version cuda;
+  // False where only a lock says that it is this component. Its archive is then served, and no manifest names it.
+  bool is_confirmed;
+};
+
 struct MirrorReport {
   std::size_t copied = 0;
   std::size_t present = 0;
@@ -13,8 +20,8 @@ struct MirrorReport {
 
 // Copies the components' archives into NVIDIA's layout under `folder`. Archives appear verified and by rename, then
 // their manifests, then the listings, so that whoever is being served never finds a name without its file.
-// A manifest holds only what the folder has, and is written from the components, so a lock needs no other source.
-MirrorReport update_mirror(const Path& folder, const std::vector<Selection>& selections, const Mirrors& mirrors,
+// A manifest holds only what the folder has.
+MirrorReport update_mirror(const Path& folder, const std::vector<MirroredComponent>& components, const Mirrors& mirrors,
                            Reporter& reporter);
 
 }  // namespace cudaup

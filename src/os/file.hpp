@@ -23,6 +23,7 @@ struct Permissions {
 class File {
  public:
   enum class Lock : std::uint8_t { shared, exclusive };
+  enum class LockOutcome : std::uint8_t { taken, busy, unsupported };
 
   // Empty where the file does not exist.
   static std::optional<File> open_if_present(const Path& path);
@@ -31,6 +32,8 @@ class File {
   static File create(const Path& path, Permissions permissions = {});
   // For reading and writing; made where it is missing.
   static File open_or_create(const Path& path);
+  // As open_or_create, since NFS locks exclusively only what is open for writing; read-only where it is another user's.
+  static File open_to_lock(const Path& path);
   // Gone as soon as it is closed or the process dies.
   static File scratch(const Path& path);
 
@@ -64,7 +67,7 @@ class File {
   void discard(std::uint64_t offset, std::uint64_t size) const;
 
   // Held until the file is closed or the process dies.
-  [[nodiscard]] bool try_lock(Lock kind) const;
+  [[nodiscard]] LockOutcome try_lock(Lock kind) const;
   // False once the file has been deleted or replaced.
   [[nodiscard]] bool is_still_at_its_path() const;
   // Keeps the file, and so its lock, open for as long as the program that os::hand_over_to starts.

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "os/errno_posix.hpp"
 #include "os/file.hpp"
+#include "os/filesystem.hpp"
 
 namespace cudaup::os {
 namespace {
@@ -49,7 +50,24 @@ File File::create(const Path& path, Permissions permissions) {
 }
 
 File File::open_or_create(const Path& path) {
-  return {open_or_throw(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0644, "write"), path};
+  File file(open_or_throw(path, O_RDWR | O_CREAT | O_NOFOLLOW, 0644, "write"), path);
+  if (is_shared_with_group(path)) {
+    ::fchmod(fd(file.handle_), 0664);  // Fails on another user's, which is so already.
+  }
+  return file;
+}
+
+File File::open_to_lock(const Path& path) {
+  try {
+    return open_or_create(path);
+  } catch (const Error& error) {
+    const int handle =
+        error.os_reason == std::errc::permission_denied ? ::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC) : -1;
+    if (handle < 0) {
+      throw;
+    }
+    return {handle, path};
+  }
 }
 
 File File::scratch(const Path& path) {
@@ -159,12 +177,15 @@ void File::discard(std::uint64_t offset, std::uint64_t size) const {
   ::fallocate(fd(handle_), punch_hole_and_keep_size, static_cast<off_t>(offset), static_cast<off_t>(size));
 }
 
-bool File::try_lock(Lock kind) const {
+File::LockOutcome File::try_lock(Lock kind) const {
   if (::flock(fd(handle_), (kind == Lock::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) {
-    return true;
+    return LockOutcome::taken;
   }
-  if (errno == EWOULDBLOCK) {
-    return false;
+  if (errno == EWOULDBLOCK || errno == EACCES) {
+    return LockOutcome::busy;
+  }
+  if (errno == ENOSYS || errno == ENOLCK || errno == EOPNOTSUPP) {
+    return LockOutcome::unsupported;
   }
   throw last_error("lock", path_);
 }

@@ -63,6 +63,10 @@ File File::open_or_create(const Path& path) {
   return {checked(open_handle(path, read_write, OPEN_ALWAYS), "write", path), path};
 }
 
+File File::open_to_lock(const Path& path) {
+  return open_or_create(path);
+}
+
 File File::scratch(const Path& path) {
   const DWORD flags = FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE;
   return {checked(open_handle(path, read_write, CREATE_ALWAYS, flags), "write", path), path};
@@ -150,15 +154,18 @@ void File::begin_flush() const {
 
 void File::discard(std::uint64_t /*offset*/, std::uint64_t /*size*/) const {}
 
-bool File::try_lock(Lock kind) const {
+File::LockOutcome File::try_lock(Lock kind) const {
   // Windows' locks also block reads and writes, so this one covers a byte far past the end.
   auto position = at(std::uint64_t{1} << 40U);
   const DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (kind == Lock::exclusive ? LOCKFILE_EXCLUSIVE_LOCK : 0);
   if (LockFileEx(native(handle_), flags, 0, 1, 0, &position) != 0) {
-    return true;
+    return LockOutcome::taken;
   }
   if (GetLastError() == ERROR_LOCK_VIOLATION || GetLastError() == ERROR_IO_PENDING) {
-    return false;
+    return LockOutcome::busy;
+  }
+  if (GetLastError() == ERROR_NOT_SUPPORTED || GetLastError() == ERROR_INVALID_FUNCTION) {
+    return LockOutcome::unsupported;
   }
   throw last_error("lock", path_);
 }

@@ -26,6 +26,28 @@ std::optional<std::string> read_file(const Path& path, std::size_t limit) {
   return text;
 }
 
+std::optional<std::string> read_own_file(const Path& path) {
+  if (std::error_code absent; fs::is_other(path, absent)) {
+    throw Error(Fault::integrity, display(path) + " is not a regular file", "delete it");
+  }
+  return read_file(path);
+}
+
+void require_replaceable(const Path& path) {
+  std::error_code absent;
+  if (const auto there = fs::status(path, absent); fs::exists(there) && !fs::is_regular_file(there)) {
+    throw Error(Fault::input, display(path) + " is not a regular file, and cudaup does not replace it",
+                "name a plain file");
+  }
+}
+
+void require_own_folder(const Path& path) {
+  if (const auto there = os::status(path); there && there->type != Status::Type::folder) {
+    throw Error(Fault::input, display(path) + " is a link or a file, where cudaup keeps a folder of its own",
+                "move it away, then run the command again");
+  }
+}
+
 void read_pieces(const File& file, const std::function<void(std::string_view)>& take) {
   std::array<char, 128 * kibibyte> buffer;  // Left unset: small files should not pay for clearing it.
   while (const auto count = file.read_next(buffer)) {
@@ -45,6 +67,7 @@ void replace_file(const Path& path, std::string_view text, Durability durability
 }
 
 void replace_file(const Path& path, const std::function<void(const File&)>& write, Durability durability) {
+  require_replaceable(path);
   make_folders(path.parent_path());
   const Discarded draft(temporary_beside(path));
   {

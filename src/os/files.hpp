@@ -11,6 +11,12 @@ namespace cudaup::os {
 
 // Empty where the file does not exist. One larger than `limit` is Fault::input.
 std::optional<std::string> read_file(const Path& path, std::size_t limit = std::numeric_limits<std::size_t>::max());
+// For a file that cudaup wrote, in a folder that may have come from anywhere. A pipe or device is Fault::integrity.
+std::optional<std::string> read_own_file(const Path& path);
+// Refuses a path at which there is a folder, a device or a pipe.
+void require_replaceable(const Path& path);
+// Refuses a link, or anything else but a folder, where cudaup keeps its own files.
+void require_own_folder(const Path& path);
 // Hands the file over piece by piece.
 void read_pieces(const File& file, const std::function<void(std::string_view)>& take);
 void write_new_file(const Path& path, std::string_view text, Permissions permissions = {});

@@ -17,6 +17,8 @@ struct Status {
   std::int64_t modified;  // in nanoseconds
   std::uint64_t names;    // how many hard links it has
   bool executable;
+  std::int64_t changed;  // of its content, mode or names. Unlike `modified`, no program can set it
+  bool is_locked_down;   // this user's own, and readable but not writable by all
 };
 
 // Of the path itself, never of what it links to. Empty where it does not exist.
@@ -26,6 +28,15 @@ std::optional<Status> status(const Path& path);
 Strings list_folder(const Path& folder);
 // False where its parent is missing. One that exists is fine.
 bool try_make_folder(const Path& folder);
+// From now on, the folders and lock files that this process makes under `root` can be written by their group too.
+void share_with_group(const Path& root);
+bool is_shared_with_group(const Path& path);
+bool is_group_writable(const Path& folder);
+// Whether this process can write into a read-only file as it is, as root can.
+bool ignores_read_only();
+void make_writable(const Path& file);
+void make_link(const std::string& target, const Path& link);
+
 // Leaves a folder that is not empty.
 void remove_if_empty(const Path& folder);
 

@@ -5,9 +5,16 @@
 #include <array>
 
 #include "os/errno_posix.hpp"
+#include "os/files.hpp"
 #include "os/filesystem.hpp"
 
 namespace cudaup::os {
+
+namespace {
+
+Path shared_root;  // Set before any thread starts.
+
+}  // namespace
 
 std::optional<Status> status(const Path& path) {
   struct stat raw {};
@@ -18,12 +25,16 @@ std::optional<Status> status(const Path& path) {
     throw last_error("look at", path);
   }
   using enum Status::Type;
+  static const uid_t user = ::geteuid();
+  const auto mode = raw.st_mode & 07777U;
   const auto not_a_file = S_ISDIR(raw.st_mode) ? folder : S_ISLNK(raw.st_mode) ? link : other;
   return Status{.type = S_ISREG(raw.st_mode) ? file : not_a_file,
                 .size = static_cast<std::uint64_t>(raw.st_size),
                 .modified = raw.st_mtim.tv_sec * 1'000'000'000 + raw.st_mtim.tv_nsec,
                 .names = raw.st_nlink,
-                .executable = (raw.st_mode & S_IXUSR) != 0};
+                .executable = (raw.st_mode & S_IXUSR) != 0,
+                .changed = raw.st_ctim.tv_sec * 1'000'000'000 + raw.st_ctim.tv_nsec,
+                .is_locked_down = raw.st_uid == user && (mode == 0444 || mode == 0555)};
 }
 
 Strings list_folder(const Path& folder) {
@@ -41,6 +52,9 @@ Strings list_folder(const Path& folder) {
 
 bool try_make_folder(const Path& folder) {
   if (::mkdir(folder.c_str(), 0777) == 0) {
+    if (struct stat raw{}; is_shared_with_group(folder) && ::stat(folder.c_str(), &raw) == 0) {
+      ::chmod(folder.c_str(), raw.st_mode | S_IWGRP);
+    }
     return true;
   }
   const int reason = errno;
@@ -54,6 +68,41 @@ bool try_make_folder(const Path& folder) {
     throw last_error("create the folder", folder);
   }
   return false;
+}
+
+void share_with_group(const Path& root) {
+  shared_root = root;
+}
+
+bool is_shared_with_group(const Path& path) {
+  return !shared_root.empty() && is_within(path, shared_root);
+}
+
+bool is_group_writable(const Path& folder) {
+  struct stat raw {};
+  return ::stat(folder.c_str(), &raw) == 0 && (raw.st_mode & S_IWGRP) != 0;
+}
+
+bool ignores_read_only() {
+  return ::geteuid() == 0;
+}
+
+void make_writable(const Path& file) {
+  fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
+}
+
+void make_link(const std::string& target, const Path& link) {
+  if (::symlink(target.c_str(), link.c_str()) == 0) {
+    return;
+  }
+  const bool has_none = errno == EPERM || errno == ENOSYS || errno == EOPNOTSUPP;
+  auto error = last_error("make the symbolic link", link);
+  if (has_none) {
+    error.hint =
+        "a Linux toolkit needs a filesystem with symbolic links; choose a folder on another, with CUDAUP_HOME or "
+        "--prefix";
+  }
+  throw Error(error);
 }
 
 void remove_if_empty(const Path& folder) {

@@ -50,8 +50,15 @@ std::optional<Status> status(const Path& path) {
   if ((raw.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
     type = (raw.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 ? Status::Type::link : Status::Type::folder;
   }
-  return Status{type, whole(raw.nFileSizeHigh, raw.nFileSizeLow), (ticks - ticks_before_1970) * 100, raw.nNumberOfLinks,
-                false};
+  FILE_BASIC_INFO basic{};
+  GetFileInformationByHandleEx(handle.get(), FileBasicInfo, &basic, sizeof basic);
+  return Status{.type = type,
+                .size = whole(raw.nFileSizeHigh, raw.nFileSizeLow),
+                .modified = (ticks - ticks_before_1970) * 100,
+                .names = raw.nNumberOfLinks,
+                .executable = false,
+                .changed = basic.ChangeTime.QuadPart,
+                .is_locked_down = (raw.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0};
 }
 
 Strings list_folder(const Path& folder) {
@@ -61,7 +68,10 @@ Strings list_folder(const Path& folder) {
   pattern += pattern.ends_with(L'\\') ? L"*" : L"\\*";
   HANDLE search = INVALID_HANDLE_VALUE;
   if (!despite_scanners([&] { return (search = FindFirstFileW(pattern.c_str(), &entry)) != INVALID_HANDLE_VALUE; })) {
-    return last_error_is_absence() ? names : throw last_error("list", folder);
+    if (!last_error_is_absence()) {
+      throw last_error("list", folder);
+    }
+    return names;
   }
   do {
     if (auto name = narrow(entry.cFileName); name != "." && name != "..") {
@@ -100,6 +110,31 @@ bool has_posix_files() {
 
 bool try_hard_link(const Path& existing, const Path& added) {
   return CreateHardLinkW(extended(added).c_str(), extended(existing).c_str(), nullptr) != 0;
+}
+
+// A folder's own access rules pass on to what is made in it.
+void share_with_group(const Path& /*root*/) {}
+
+bool is_shared_with_group(const Path& /*path*/) {
+  return false;
+}
+
+bool is_group_writable(const Path& /*folder*/) {
+  return false;
+}
+
+bool ignores_read_only() {
+  return false;
+}
+
+void make_writable(const Path& file) {
+  if (SetFileAttributesW(extended(file).c_str(), FILE_ATTRIBUTE_NORMAL) == 0) {
+    throw last_error("change", file);
+  }
+}
+
+void make_link(const std::string& /*target*/, const Path& link) {
+  throw Error(Fault::other, "cannot make the symbolic link " + display(link), "do this on Linux");
 }
 
 void rename(const Path& from, const Path& to) {

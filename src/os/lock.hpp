@@ -1,18 +1,31 @@
 #pragma once
 
-#include <string>
+#include <memory>
 
 #include "base/cancel.hpp"
 #include "base/reporter.hpp"
-#include "os/file.hpp"
+#include "os/files.hpp"
 
 namespace cudaup::os {
 
-// Locks the file at `path`, making it and its folder where needed, for as long as the result is held.
-// A wait is announced as one for `purpose`, and is given up after two hours. A holder may delete the file.
-File lock_file(const Path& path, File::Lock kind, const std::string& purpose, Reporter& reporter, const Cancel& cancel);
+// A lock between processes, held for as long as this is. Where the filesystem has no locks, as Lustre may not, each
+// holder marks its place with a file of its own beside the lock's.
+class FileLock {
+ public:
+  // Makes the file and its folder where needed. A wait is announced as one for `purpose`, and is given up after two
+  // hours. A holder may delete the file.
+  static FileLock take(const Path& path, File::Lock kind, const std::string& purpose, Reporter& reporter,
+                       const Cancel& cancel);
 
-// Deletes the folder of a lock file, with all in it. The lock goes last, and the folder only if no one has come for it.
-void remove_locked_folder(File lock);
+  [[nodiscard]] const Path& path() const { return file_.path(); }
+
+ private:
+  FileLock(File file, std::unique_ptr<Discarded> marker) : file_(std::move(file)), marker_(std::move(marker)) {}
+  // Leaves the name of any marker that stands in the way in `obstacle`.
+  static std::optional<FileLock> try_take(const Path& path, File::Lock kind, Path& obstacle);
+
+  File file_;
+  std::unique_ptr<Discarded> marker_;
+};
 
 }  // namespace cudaup::os

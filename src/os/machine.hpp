@@ -22,6 +22,8 @@ std::string board_name();
 std::optional<std::string> glibc_version();
 // The cores that this process may use, a container's quota considered.
 std::size_t core_count();
+// The least of the limits that are set on this process's memory, if any is.
+std::optional<std::uint64_t> memory_limit();
 // Lets this thread, and those that it starts, give way to the ones that did not ask. It cannot be undone.
 void lower_thread_priority();
 

@@ -23,6 +23,24 @@ utsname kernel() {
   return names;
 }
 
+// A control file's text in this process's cgroup and in each above it, as a job scheduler sets its limits further up.
+// `controller` is empty for cgroups v2.
+Strings cgroup_values(const std::string& controller, const char* file) {
+  Path group = "/";
+  for (const auto& line : split(kernel_file("/proc/self/cgroup"), "\n")) {
+    const auto fields = split_exactly(line, ':');
+    if (fields.size() >= 3 && contains(split_exactly(fields[1], ','), controller)) {
+      group = fields[2];
+    }
+  }
+  Strings values;
+  for (bool is_top = false; !is_top; group = group.parent_path()) {
+    is_top = !group.has_relative_path();
+    values.emplace_back(trim(kernel_file(Path("/sys/fs/cgroup") / controller / group.relative_path() / file)));
+  }
+  return values;
+}
+
 std::optional<Path> xdg_folder(const std::string& name, const char* below_home) {
   if (const auto set = variable(name); set && set->starts_with('/')) {
     return *set;
@@ -71,9 +89,10 @@ std::size_t core_count() {
     if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
       cores = static_cast<std::size_t>(CPU_COUNT(&allowed));
     }
-    if (const auto limit = split(kernel_file("/sys/fs/cgroup/cpu.max"), " "); limit.size() == 2) {
-      const auto quota = parse_number(limit[0]);
-      const auto period = parse_number(limit[1]).value_or(0);
+    for (const auto& text : cgroup_values("", "cpu.max")) {
+      const auto limit = split(text, " ");
+      const auto quota = limit.size() == 2 ? parse_number(limit[0]) : std::nullopt;
+      const auto period = quota ? parse_number(limit[1]).value_or(0) : 0;
       if (quota && period > 0) {
         cores = std::min<std::size_t>(cores, (*quota + period - 1) / period);
       }
@@ -81,6 +100,21 @@ std::size_t core_count() {
     return std::max<std::size_t>(cores, 1);
   }();
   return count;
+}
+
+std::optional<std::uint64_t> memory_limit() {
+  auto limits = cgroup_values("", "memory.max");
+  append(limits, cgroup_values("memory", "memory.limit_in_bytes"));
+  if (rlimit addresses{}; ::getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
+    limits.push_back(std::to_string(addresses.rlim_cur));
+  }
+  std::optional<std::uint64_t> least;
+  for (const auto& text : limits) {
+    if (const auto limit = parse_number(text); limit && (!least || *limit < *least)) {
+      least = limit;
+    }
+  }
+  return least;
 }
 
 void lower_thread_priority() {

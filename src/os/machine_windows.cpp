@@ -41,6 +41,14 @@ std::size_t core_count() {
   return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
+std::optional<std::uint64_t> memory_limit() {
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  const bool is_limited =
+      QueryInformationJobObject(nullptr, JobObjectExtendedLimitInformation, &limits, sizeof limits, nullptr) != 0 &&
+      (limits.BasicLimitInformation.LimitFlags & JOB_OBJECT_LIMIT_JOB_MEMORY) != 0;
+  return is_limited ? std::optional<std::uint64_t>(limits.JobMemoryLimit) : std::nullopt;
+}
+
 void lower_thread_priority() {
   SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
 }

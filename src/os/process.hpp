@@ -31,6 +31,8 @@ Environment user_environment();
 // Tells running programs, such as Explorer, to read them again.
 void announce_user_variables();
 
+std::uint64_t own_process_id();
+bool process_exists(std::uint64_t id);
 Path own_program();
 // "nvcc" as a file name on this system.
 std::string program_file(const std::string& name);

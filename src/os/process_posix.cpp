@@ -1,6 +1,8 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -58,6 +60,19 @@ bool read_until_closed(int handle, int seconds, std::string& output) {
 Strings start(int argc, char** argv) {
   // A toolkit's modes are the same for everyone, so that images are reproducible and homes can be shared.
   users_umask = ::umask(022);
+  // A standard stream that is closed would give its number to the first file opened, and messages would land there.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) {
+      ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+    }
+  }
+  // A decoder's dictionary goes back to the system when it is freed; buffers, which are smaller, are used again.
+  ::mallopt(M_MMAP_THRESHOLD, 6 * mebibyte);
+  ::mallopt(M_TRIM_THRESHOLD, 8 * mebibyte);
+  // Each further arena reserves 64 MiB of addresses.
+  if (rlimit addresses{}; ::getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
+    ::mallopt(M_ARENA_MAX, 1);
+  }
   return {argv + std::min(argc, 1), argv + argc};
 }
 
@@ -114,6 +129,14 @@ void announce_user_variables() {}
 
 Environment user_environment() {
   return {};
+}
+
+std::uint64_t own_process_id() {
+  return static_cast<std::uint64_t>(::getpid());
+}
+
+bool process_exists(std::uint64_t id) {
+  return ::kill(static_cast<pid_t>(id), 0) == 0 || errno != ESRCH;
 }
 
 Path own_program() {

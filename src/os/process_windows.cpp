@@ -215,6 +215,20 @@ Environment user_environment() {
   return result;
 }
 
+std::uint64_t own_process_id() {
+  return GetCurrentProcessId();
+}
+
+bool process_exists(std::uint64_t id) {
+  HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(id));
+  if (process == nullptr) {
+    return GetLastError() == ERROR_ACCESS_DENIED;
+  }
+  const bool is_running = WaitForSingleObject(process, 0) == WAIT_TIMEOUT;
+  CloseHandle(process);
+  return is_running;
+}
+
 Path own_program() {
   std::wstring path(32768, L'\0');
   path.resize(GetModuleFileNameW(nullptr, path.data(), static_cast<DWORD>(path.size())));

@@ -6,6 +6,10 @@
 
 namespace cudaup {
 
+// The manifests that lacked something, and how much it was missed.
+enum class Gap : std::uint8_t { minor, decisive };
+using Gaps = std::map<ManifestId, Gap>;
+
 // Reads a catalog, and notes each thing that it had to assume because the catalog does not hold it yet.
 class CatalogView {
  public:
@@ -37,9 +41,21 @@ class CatalogView {
     return {!catalog_.closed, nullptr};
   }
 
+  [[nodiscard]] bool is_listed(const ManifestId& id) const {
+    const auto listing = catalog_.listings.find(id.product);
+    const auto is_it = [&](const Version& label) { return label.text() == id.label; };
+    return listing != catalog_.listings.end() && std::ranges::any_of(listing->second, is_it);
+  }
+
   [[nodiscard]] bool is_closed() const { return catalog_.closed; }
 
+  void note_gap(const ManifestId& id, Gap gap) {
+    auto& known = gaps.try_emplace(id, gap).first->second;
+    known = std::max(known, gap);
+  }
+
   std::set<ManifestId> assumed;
+  Gaps gaps;
 
  private:
   const Catalog& catalog_;

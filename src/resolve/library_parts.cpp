@@ -63,8 +63,11 @@ class Chooser {
       auto parts = verdict.refused() ? LibraryParts{} : take(library, wanted, *label, wants);
       parts.verdict.add(verdict);
       if (parts.verdict.refused()) {
-        failure.verdict.add({.refusals = {parts.verdict.refusals.front()}});
+        failure.verdict.add({.refusals = {parts.verdict.refusals.front()}, .gaps = parts.verdict.gaps});
       } else if (is_sure) {
+        for (const auto& gap : failure.verdict.gaps) {
+          parts.verdict.notes.push_back(gap + ", so an older version is taken");
+        }
         return parts;
       } else {
         doubtful = std::move(parts);
@@ -144,6 +147,12 @@ class Chooser {
       if (exists && (manifest == nullptr || fits(entry, wanted, label))) {
         parts.components.push_back(make_component(name, entry, id, platform_, release_, request_.filter));
       } else if (is_required) {
+        const bool is_partial = manifest != nullptr && manifest->is_partial;
+        catalog_.note_gap(id, is_partial ? Gap::decisive : Gap::minor);
+        if (is_partial && !is_offered(entry)) {
+          parts.verdict.gaps.push_back(fmt::format("the mirror lacks {} {} for CUDA {} on {}", library.title,
+                                                   label.text(), release_[0], platform_.name));
+        }
         parts.verdict.refusals.push_back(fmt::format("no such archive of {} is published for CUDA {} on {}",
                                                      library.title, release_[0], platform_.name));
       }
@@ -152,8 +161,12 @@ class Chooser {
     return parts;
   }
 
+  bool is_offered(const Manifest::Entry* entry) const {
+    return entry != nullptr && entry->archive_for(platform_.name, release_) != nullptr;
+  }
+
   bool fits(const Manifest::Entry* entry, const Wanted& wanted, const Version& label) const {
-    if (entry == nullptr || entry->archive_for(platform_.name, release_) == nullptr) {
+    if (!is_offered(entry)) {
       return false;
     }
     const auto version = Version::try_parse(entry->version).value_or(label);

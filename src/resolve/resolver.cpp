@@ -4,7 +4,7 @@ namespace cudaup {
 
 Resolution resolve(const Request& request, const Catalog& catalog, Suggest suggest) {
   CatalogView view(catalog);
-  Resolution result{search(request, view), std::nullopt, std::move(view.assumed)};
+  Resolution result{search(request, view), std::nullopt, std::move(view.assumed), std::move(view.gaps)};
   if (!result.plan) {
     result.conflict = explain_conflict(request, catalog, suggest, result.assumed);
   }

@@ -9,6 +9,8 @@ struct Resolution : Search {
   std::optional<Conflict> conflict;
   // What the answer rests on and the catalog lacks. Add it and ask again; once this is empty, the answer is final.
   std::set<ManifestId> assumed;
+  // Another mirror, or a later copy of the same one, might fill these.
+  Gaps gaps;
 };
 
 // A pure function of the built-in data, the catalog and the request.

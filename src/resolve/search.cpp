@@ -27,7 +27,7 @@ Selection select(const Request& request, const Version& release, const Manifest*
       continue;
     }
     const auto& platform = *platform_at(name, release);
-    ToolkitParts toolkit(request, manifest, platform, selection);
+    ToolkitParts toolkit(request, manifest, platform, selection, catalog);
     const auto separate = choose_libraries(request, release, platform, catalog);
     verdict.add(separate.verdict);
     // These go first, so that a separate cuBLAS takes the place of the toolkit's.
@@ -52,7 +52,7 @@ void check_names_exist(const Request& request, const Manifest& manifest) {
   for (const auto& requested : request.components) {
     if (requested.library == nullptr && component_facts().component(requested.name) == nullptr &&
         component_facts().group(requested.name) == nullptr && !manifest.components.contains(requested.name)) {
-      throw unknown_component(requested.typed);
+      throw unknown_component(requested.typed).with(Detail::unknown_component);
     }
   }
 }
@@ -63,6 +63,9 @@ std::optional<Plan> plan_release(const Request& request, const Version& release,
   const auto [exists, manifest] = toolkit_manifest(release, catalog);
   if (!exists) {
     verdict.refusals.push_back("a release that would fit has no manifest on the server or mirror");
+    if (catalog.is_listed({toolkit_product, release.text()})) {
+      verdict.gaps.emplace_back("the mirror lists it and has no manifest for it");
+    }
     return std::nullopt;
   }
   if (manifest != nullptr && !catalog.is_closed()) {
@@ -80,6 +83,12 @@ std::optional<Plan> plan_release(const Request& request, const Version& release,
     return std::nullopt;
   }
   plan.selection.sort();
+  std::ranges::sort(plan.selection.left_out);
+  if (const auto& names = plan.selection.left_out; !names.empty()) {
+    verdict.notes.push_back(
+        fmt::format("the mirror lacks these parts of CUDA {}, which are left out until it has them: {}", release.text(),
+                    join(map_to(names, short_name), ", ")));
+  }
   plan.doubtful = !verdict.doubts.empty();
   plan.code = request.arch.targets_in(release);
   plan.target = request.target.empty() ? "" : platform_at(request.target, release)->name;
@@ -163,6 +172,10 @@ Search search(const Request& request, CatalogView& catalog) {
     chosen = settled != nullptr ? *settled : releases.size();
   }
   for (std::size_t i = 0; i < chosen; ++i) {
+    if (result.plan && !verdicts[i].gaps.empty() && !catalog.is_closed()) {
+      result.plan->warnings.push_back(
+          fmt::format("CUDA {} is passed over, as {}", releases[i].text(), verdicts[i].gaps.front()));
+    }
     result.passed_over.push_back(
         {releases[i], std::move(verdicts[i].refused() ? verdicts[i].refusals : verdicts[i].doubts)});
   }

@@ -18,6 +18,7 @@ struct Plan {
   std::vector<GpuCode> code;
   std::optional<DriverSupport> driver;
   Strings warnings;
+
   bool doubtful = false;  // another release would be preferred, if one had nothing against it
 };
 

@@ -67,6 +67,7 @@ Selection Selection::from_json(const Json& json) {
   for (const auto& [platform, names] : json.at("offered").items()) {
     selection.offered[platform] = split(names.get<std::string>(), " ");
   }
+  selection.left_out = json.value("left_out", Strings{});
   return selection;
 }
 
@@ -77,6 +78,9 @@ Json Selection::to_json() const {
             {"offered", Json::object()}};
   for (const auto& [key, names] : offered) {
     json["offered"][key] = join(names, " ");
+  }
+  if (!left_out.empty()) {
+    json["left_out"] = left_out;
   }
   return json;
 }
@@ -156,6 +160,11 @@ void Selection::add(const Selection& other) {
       add_once(offered[key], name);
     }
   }
+  for (const auto& name : other.left_out) {
+    add_once(left_out, name);
+  }
+  std::erase_if(left_out, [&](const std::string& name) { return find(name) != nullptr; });
+  std::ranges::sort(left_out);
   sort();
 }
 

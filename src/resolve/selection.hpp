@@ -15,6 +15,7 @@ struct Component {
   ManifestId manifest;
   Archive archive;  // has no path where the manifest was not read
   Filter filter = Filter::none;
+  bool is_named = false;  // asked for outright, and not through a group or by another component; never stored
 
   // A tree has room for one component of each name and platform.
   [[nodiscard]] bool same_place(const Component& other) const {
@@ -62,6 +63,8 @@ struct Selection {
   std::vector<Component> components;
   // By platform, all that the release's manifest had, which says what "libraries" meant.
   std::map<std::string, Strings> offered;
+  // Members of a group that could not be had when it was installed, as the user was told.
+  Strings left_out;
 };
 
 }  // namespace cudaup

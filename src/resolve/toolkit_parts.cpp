@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "catalog/installers.hpp"
+
 namespace cudaup {
 
 ToolkitParts::ToolkitParts(const Request& request, const Manifest* manifest, const Platform& platform,
-                           Selection& selection)
-    : filter_(request.filter), manifest_(manifest), platform_(platform), selection_(selection) {
+                           Selection& selection, CatalogView& catalog)
+    : filter_(request.filter), manifest_(manifest), platform_(platform), selection_(selection), catalog_(catalog) {
   if (manifest != nullptr) {
     auto& offered = selection.offered[platform.name];
     offered.reserve(manifest->components.size());
@@ -26,6 +28,9 @@ void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& ver
   const auto source = required.empty() ? required : provider(required);
   if (!required.empty() && source.empty() && !(for_target && (info == nullptr || info->tool))) {
     verdict.refusals.push_back(why_absent(required));
+    if (is_gap(required, Gap::decisive)) {
+      verdict.gaps.push_back("the mirror lacks its " + short_name(required));
+    }
     return;
   }
   if (!requested.pin.is_open() && manifest_ != nullptr && !for_target) {
@@ -36,6 +41,22 @@ void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& ver
     }
   }
   add(requested.name);
+  for (auto& component : selection_.components) {
+    component.is_named |= component.name == source;
+  }
+}
+
+bool ToolkitParts::is_gap(const std::string& name, Gap gap) {
+  const auto* info = component_facts().component(name);
+  const auto& release = selection_.release;
+  const bool is_of_use = platform_.name == selection_.platform || info == nullptr || !info->tool;
+  const bool is_published =
+      info == nullptr ? manifest_ != nullptr && manifest_->is_partial : info->exists_in(release, platform_);
+  if (manifest_ == nullptr || comes_as_installer(release) || !is_of_use || !is_published || offers(name)) {
+    return false;
+  }
+  catalog_.note_gap({toolkit_product, release.text()}, gap);
+  return true;
 }
 
 void ToolkitParts::add(const std::string& name) {
@@ -44,12 +65,18 @@ void ToolkitParts::add(const std::string& name) {
   }
   visited_.push_back(name);
   if (const auto* group = component_facts().group(name)) {
-    std::for_each(group->members.begin(), group->members.end(), [&](const std::string& member) { add(member); });
+    for (const auto& member : group->members) {
+      if (group->is_whole && component_facts().group(member) == nullptr && is_gap(member, Gap::decisive)) {
+        add_once(selection_.left_out, member);
+      }
+      add(member);
+    }
     return;
   }
   const auto source = provider(name);
   const auto* info = component_facts().component(name);
   if (source.empty()) {
+    is_gap(name, Gap::minor);
     return;
   }
   const auto is_there = [&](const Component& c) { return c.name == source && c.platform == platform_.name; };
@@ -68,14 +95,16 @@ void ToolkitParts::add(const std::string& name) {
     }
   }
   if (filter_ != Filter::runtime_only) {
-    std::for_each(info->builds_with.begin(), info->builds_with.end(), [&](const std::string& other) { add(other); });
+    for (const auto& other : info->builds_with) {
+      add(other);
+    }
   }
 }
 
 bool ToolkitParts::offers(const std::string& name) const {
   if (manifest_ == nullptr) {
     const auto* info = component_facts().component(name);
-    return info == nullptr || (info->cuda.holds(selection_.release) && info->platforms.allows(platform_));
+    return info == nullptr || info->exists_in(selection_.release, platform_);
   }
   const auto found = manifest_->components.find(name);
   return found != manifest_->components.end() &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "resolve/catalog_view.hpp"
 #include "resolve/request.hpp"
 #include "resolve/selection.hpp"
 #include "resolve/verdict.hpp"
@@ -10,7 +11,8 @@ namespace cudaup {
 class ToolkitParts {
  public:
   // Without a manifest, the built-in data says what the release has.
-  ToolkitParts(const Request& request, const Manifest* manifest, const Platform& platform, Selection& selection);
+  ToolkitParts(const Request& request, const Manifest* manifest, const Platform& platform, Selection& selection,
+               CatalogView& catalog);
 
   // A release that lacks what was asked for by name is refused.
   void add_requested(const ComponentRequest& requested, Verdict& verdict);
@@ -18,6 +20,8 @@ class ToolkitParts {
   void add(const std::string& name);
 
  private:
+  // Whether NVIDIA has it and this manifest has not. That is noted in the catalog.
+  bool is_gap(const std::string& name, Gap gap);
   [[nodiscard]] bool offers(const std::string& name) const;
   // The component that holds this one's files in this release; empty where none does.
   [[nodiscard]] std::string provider(const std::string& name) const;
@@ -27,6 +31,7 @@ class ToolkitParts {
   const Manifest* manifest_;
   const Platform& platform_;
   Selection& selection_;
+  CatalogView& catalog_;
   Strings visited_;
 };
 

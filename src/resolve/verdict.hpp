@@ -12,6 +12,8 @@ struct Verdict {
   Strings doubts;
   // Warnings that do not count against it.
   Strings notes;
+  // What a fuller mirror would have. Where that refused a candidate, choosing another is never silent.
+  Strings gaps;
 
   [[nodiscard]] bool refused() const { return !refusals.empty(); }
 
@@ -25,7 +27,7 @@ struct Verdict {
   }
 
   void add(const Verdict& other) {
-    for (const auto list : {&Verdict::refusals, &Verdict::doubts, &Verdict::notes}) {
+    for (const auto list : {&Verdict::refusals, &Verdict::doubts, &Verdict::notes, &Verdict::gaps}) {
       for (const auto& text : other.*list) {
         add_once(this->*list, text);
       }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "base/parallel.hpp"
 #include "catalog/libraries.hpp"
 #include "fetch/download.hpp"
@@ -16,6 +14,10 @@
 namespace cudaup {
 namespace {
 
+// What unpacking one archive takes on one core: a dictionary of 8 MiB, and buffers.
+constexpr std::uint64_t memory_for_large = 32 * mebibyte;
+constexpr std::uint64_t memory_for_small = 16 * mebibyte;
+
 // One archive, and the components that wait for it: several only for an installer.
 struct Job {
   std::vector<Acquired*> parts;
@@ -23,32 +25,6 @@ struct Job {
 
   [[nodiscard]] const Component& first() const { return parts.front()->component; }
   [[nodiscard]] const Archive& archive() const { return first().archive; }
-};
-
-// Limits how many large archives are being decoded, each with a dictionary and buffers. The largest go first.
-class DecodeSlots {
- public:
-  explicit DecodeSlots(std::size_t count) : free_(count) {}
-
-  [[nodiscard]] std::shared_ptr<void> take(std::size_t rank, const Cancel& cancel) {
-    std::unique_lock lock(mutex_);
-    waiting_.insert(rank);
-    cancel.wait(changed_, lock, [&] { return free_ > 0 && *waiting_.begin() == rank; });
-    waiting_.erase(rank);
-    --free_;
-    changed_.notify_all();
-    return {nullptr, [this](void*) {
-              const std::lock_guard giving_back(mutex_);
-              ++free_;
-              changed_.notify_all();
-            }};
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::set<std::size_t> waiting_;
-  std::size_t free_;
 };
 
 // By the archive's own format, and not by the platform that a lock claims for it. What the store holds under a digest
@@ -60,20 +36,22 @@ const Layout& filter_rules_for(const Archive& archive) {
 
 class Pipeline {
  public:
-  explicit Pipeline(const Supply& supply) : supply_(supply), pool_(os::core_count()), slots_(os::core_count() + 1) {}
+  Pipeline(const Supply& supply, std::size_t cores) : supply_(supply), pool_(cores), large_archives_(cores + 1) {}
 
   // `rank` is the job's place by size.
   void run(const Job& job, std::size_t rank, const Cancel& cancel) {
     const auto& store = supply_.store;
-    const auto lock = os::lock_file(store.work_for(job.archive(), "lock"), os::File::Lock::exclusive,
-                                    "fetching " + job.progress->name, supply_.reporter, cancel);
+    const auto lock = os::FileLock::take(store.work_for(job.archive(), "lock"), os::File::Lock::exclusive,
+                                         "fetching " + job.progress->name, supply_.reporter, cancel);
     // Look again now that we hold the lock: whoever had it was fetching this same archive.
     if (std::ranges::any_of(job.parts, [&](Acquired* part) { return !take_from_store(*part); })) {
       const os::Discarded staging(store.work_for(job.archive(), "staging"));
       StagedComponents staged;
       download(job.archive(), store.work_for(job.archive(), "part"), supply_.mirrors, *job.progress, supply_.reporter,
                cancel, [&](Source& source, const Cancel& stop) {
-                 const auto turn = job.archive().expected_size() > 4 * mebibyte ? slots_.take(rank, stop) : nullptr;
+                 const bool is_large = job.archive().expected_size() > 4 * mebibyte;
+                 const auto turn = is_large ? large_archives_.take(1, rank, stop) : nullptr;
+                 const auto memory = pool_.memory.take(is_large ? memory_for_large : memory_for_small, rank, stop);
                  staged = stage(job, source, staging.path(), stop);
                });
       publish(job, staging.path(), std::move(staged));
@@ -132,7 +110,7 @@ class Pipeline {
 
   const Supply& supply_;
   DecodePool pool_;
-  DecodeSlots slots_;
+  Budget large_archives_;  // how many are decoded at once; the largest go first
 };
 
 std::vector<Job> jobs_for(std::vector<Acquired>& parts) {
@@ -162,6 +140,30 @@ Error explain(const Error& error, const Job& job) {
     result.hint = library->digest_note;
   }
   return result;
+}
+
+void run_all(const std::vector<Job>& jobs, const Supply& supply, std::size_t cores, std::size_t at_once) {
+  Pipeline pipeline(supply, cores);
+  parallel_for(jobs.size(), at_once, Cancel::root(), [&](std::size_t rank, const Cancel& cancel) {
+    const auto run = [&] {
+      try {
+        pipeline.run(jobs[rank], rank, cancel);
+      } catch (...) {
+        throw explain(Error::current(), jobs[rank]);
+      }
+    };
+    // The largest archive sets the finishing time, so all else gives way to it. That cannot be undone, hence a thread
+    // for each of those.
+    const auto run_behind = [&] {
+      os::lower_thread_priority();
+      run();
+    };
+    ThreadGroup own(cancel);
+    if (rank == 0 || at_once == 1 || !own.try_start(run_behind)) {
+      run();
+    }
+    own.finish();
+  });
 }
 
 }  // namespace
@@ -203,29 +205,29 @@ std::vector<Acquired> acquire(const std::vector<Component>& components, const Su
     job.progress = supply.reporter.track(name + " " + job.first().version, job.archive().expected_size());
   }
 
-  Pipeline pipeline(supply);
-  parallel_for(jobs.size(), downloads_at_once, Cancel::root(), [&](std::size_t rank, const Cancel& cancel) {
-    // The largest archive sets the finishing time, so all else gives way to it. That cannot be undone, hence a thread
-    // for each job.
-    ThreadGroup own(cancel);
-    own.start([&] {
-      if (rank > 0) {
-        os::lower_thread_priority();
-      }
-      try {
-        pipeline.run(jobs[rank], rank, own.cancel());
-      } catch (...) {
-        Error error = explain(Error::current(), jobs[rank]);
-        if (error.is_disk_full()) {
-          error.causes.push_back(fmt::format("it needs more than the {} that were free; allow {}",
-                                             human_bytes(was_free),
-                                             human_bytes(std::max(5 * download_size, 2 * was_free))));
-        }
-        throw Error(error);
-      }
-    });
-    own.finish();
-  });
+  os::require_own_folder(supply.store.work());
+  try {
+    const auto cores = threads_within_budget(os::core_count(), memory_for_large);
+    run_all(jobs, supply, cores, threads_within_budget(downloads_at_once, 8 * mebibyte));
+  } catch (Error& error) {
+    if (error.is_disk_full()) {
+      error.causes.push_back(fmt::format("it needs more than the {} that were free; allow {}", human_bytes(was_free),
+                                         human_bytes(std::max(5 * download_size, 2 * was_free))));
+    }
+    if (error.detail != Detail::out_of_resources) {
+      throw;
+    }
+    supply.reporter.info(error.summary() + "; going on with one archive at a time");
+    run_all(jobs, supply, 1, 1);
+  }
+  // Some were found long ago, before the downloads.
+  for (auto& part : parts) {
+    if (!part.entry.verify()) {
+      throw Error(Fault::integrity, "something changed the store's " + part.component.name + " during the install",
+                  "run the command again");
+    }
+  }
+
   return parts;
 }
 

@@ -34,6 +34,7 @@ void Garbage::sweep(const Store& store, const std::vector<Archive>& named) {
 }
 
 void Garbage::empty_work_folder(const Path& folder) {
+  os::require_own_folder(folder);
   for (const auto& name : os::list_folder(folder)) {
     leftovers += name.ends_with(".lock") ? 0U : 1U;
     discard(folder / name);

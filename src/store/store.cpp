@@ -1,6 +1,11 @@
 #include "store/store.hpp"
 
+#include <fmt/format.h>
+
+#include "base/parallel.hpp"
 #include "os/files.hpp"
+#include "os/filesystem.hpp"
+#include "os/machine.hpp"
 #include "unpack/staged_files.hpp"
 
 namespace cudaup {
@@ -13,60 +18,164 @@ std::string short_digest(const Archive& archive) {
   return archive.sha256.hex().substr(0, short_digest_size);
 }
 
-std::optional<StoreEntry> read_intact(const Path& folder, Store::Trust trust) {
-  const auto text = os::read_file(folder / "files.txt");
-  if (!text) {
-    return std::nullopt;
-  }
-  StoreEntry entry{folder, {}};
-  try {
-    entry.files = read_file_list(*text);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-  const auto seal = trust == Store::Trust::seal ? os::status(folder / "sealed") : std::nullopt;
-  const auto root = StagedFiles::files_in(folder);
-  const auto is_damaged = [&](const FileRecord& file) {
-    if (file.link) {
-      return false;
+// Calls `work` with each file's number and its stamp as it is now. Links are only recorded, and have none.
+void with_stamps(const StoreEntry& entry, const std::function<void(std::size_t, Stamp)>& work) {
+  const auto root = StagedFiles::files_in(entry.folder);
+  constexpr std::size_t files_per_thread = 500;
+  const auto threads = std::min(os::core_count(), entry.files.size() / files_per_thread + 1);
+  parallel_runs(entry.files.size(), threads, Cancel(nullptr), [&](std::size_t i) {
+    if (!entry.files[i].link) {
+      const auto status = os::status(root / entry.files[i].path);
+      work(i, status ? Stamp{status->changed, status->modified} : Stamp{});
     }
-    const auto status = seal ? os::status(root / file.path) : std::nullopt;
-    const bool is_untouched = status && status->size == file.size && status->modified <= seal->modified;
-    return !is_untouched && check_file(root, file).has_value();
-  };
-  return std::ranges::any_of(entry.files, is_damaged) ? std::nullopt : std::optional(std::move(entry));
+  });
+}
+
+std::string seal_text(const std::vector<Stamp>& stamps) {
+  std::string text;
+  for (const auto& stamp : stamps) {
+    fmt::format_to(std::back_inserter(text), "{} {}\n", static_cast<std::uint64_t>(stamp.changed),
+                   static_cast<std::uint64_t>(stamp.modified));
+  }
+  return text;
+}
+
+// None is known where the seal is missing, damaged or from format 1, which left it empty.
+std::vector<Stamp> read_seal(const Path& folder, std::size_t count) {
+  const auto numbers = split(os::read_own_file(folder / "sealed").value_or(""), " \n");
+  const auto number = [&](std::size_t i) { return static_cast<std::int64_t>(parse_number(numbers[i]).value_or(0)); };
+  std::vector<Stamp> stamps(count);
+  for (std::size_t i = 0; i < count && numbers.size() == 2 * count; ++i) {
+    stamps[i] = {number(2 * i), number(2 * i + 1)};
+  }
+  return stamps;
+}
+
+std::optional<StoreEntry> read_entry(const Path& folder) {
+  try {
+    const auto text = os::read_own_file(folder / "files.txt");
+    if (!text) {
+      return std::nullopt;
+    }
+    StoreEntry entry{folder, read_file_list(*text)};
+    entry.stamps = read_seal(folder, entry.files.size());
+    return entry;
+  } catch (const Error& error) {
+    if (error.fault != Fault::integrity) {
+      throw;
+    }
+    return std::nullopt;
+  }
+}
+
+// overlayfs cannot rename a folder of a lower layer. Without its list, what is left of one is no entry.
+void clear_away(const Path& folder) {
+  os::remove_file(folder / "files.txt");
+  os::remove_all(folder);
 }
 
 }  // namespace
+
+bool StoreEntry::verify() {
+  std::vector<Stamp> now(files.size());
+  with_stamps(*this, [&](std::size_t i, Stamp stamp) { now[i] = stamp; });
+  std::vector<std::size_t> touched;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (!files[i].link && (now[i] != stamps[i] || now[i] == Stamp{})) {
+      touched.push_back(i);
+    }
+  }
+  std::atomic<bool> is_intact = true;
+  parallel_for(touched.size(), os::core_count(), Cancel::root(), [&](std::size_t i, const Cancel& /*cancel*/) {
+    auto bytes_only = files[touched[i]];
+    bytes_only.executable = false;  // A file whose mode is wrong can still be copied.
+    if (is_intact && check_file(StagedFiles::files_in(folder), bytes_only)) {
+      is_intact = false;
+    }
+  });
+  stamps = is_intact ? std::move(now) : std::vector<Stamp>(files.size());
+  return is_intact;
+}
+
+void StoreEntry::while_relinking(const std::vector<StoreEntry*>& entries, const std::function<void()>& work) {
+  for (auto* entry : entries) {
+    with_stamps(*entry, [&](std::size_t i, Stamp now) { entry->stamps[i] = now == entry->stamps[i] ? now : Stamp{}; });
+  }
+  work();
+  for (auto* entry : entries) {
+    with_stamps(*entry, [&](std::size_t i, Stamp now) {
+      auto& stamp = entry->stamps[i];
+      stamp = stamp != Stamp{} && now.modified == stamp.modified ? now : Stamp{};
+    });
+  }
+}
+
+void StoreEntry::seal() const {
+  try {
+    os::replace_file(folder / "sealed", seal_text(stamps), os::Durability::cache);
+  } catch (const Error&) {
+    // The next run reads the files instead.
+  }
+}
 
 Path Store::folder_of(const Component& component, Filter filter) const {
   return root_ / (short_digest(component.archive) + "-" + component.name +
                   (filter == Filter::none ? "" : "-" + filter_name(filter)));
 }
 
+std::vector<Path> Store::folders_for(const Component& component) const {
+  std::vector<Path> folders;
+  for (const auto filter : all_filters) {
+    if (filter_covers(filter, component.filter)) {
+      folders.push_back(folder_of(component, filter));
+    }
+  }
+  return folders;
+}
+
 std::optional<StoreEntry> Store::find(const Component& component, Trust trust) const {
-  for (const auto filter : {Filter::none, Filter::no_static, Filter::runtime_only}) {
-    if (auto entry = filter <= component.filter ? read_intact(folder_of(component, filter), trust) : std::nullopt) {
+  for (const auto& folder : folders_for(component)) {
+    auto entry = read_entry(folder);
+    if (entry && trust == Trust::nothing) {
+      entry->stamps.assign(entry->files.size(), {});
+    }
+    if (entry && entry->verify()) {
       return entry;
     }
   }
   return std::nullopt;
 }
 
-StoreEntry Store::publish(const Component& component, const Path& staged, FileList files) const {
-  const auto folder = folder_of(component, component.filter);
-  os::make_folders(staged);
-  os::write_new_file(staged / "files.txt", write_file_list(files));
-  if (os::status(folder)) {
-    const os::Discarded damaged(os::temporary_beside(work() / "damaged"));
-    os::rename(folder, damaged.path());
+std::vector<StoreEntry> Store::entries_for(const Component& component) const {
+  std::vector<StoreEntry> entries;
+  for (const auto& folder : folders_for(component)) {
+    if (auto entry = read_entry(folder)) {
+      entries.push_back(std::move(*entry));
+    }
   }
-  os::rename(staged, folder);
-  return {folder, std::move(files)};
+  return entries;
 }
 
-void Store::seal(const StoreEntry& entry) {
-  os::File::open_or_create(entry.folder / "sealed");
+bool Store::seems_to_have(const Component& component) const {
+  return std::ranges::any_of(folders_for(component), [](const Path& folder) {
+    std::error_code unreadable;
+    return fs::exists(folder / "files.txt", unreadable);
+  });
+}
+
+StoreEntry Store::publish(const Component& component, const Path& staged, FileList files) const {
+  os::make_folders(staged);
+  os::write_new_file(staged / "files.txt", write_file_list(files));
+  StoreEntry entry{staged, std::move(files)};
+  entry.stamps.resize(entry.files.size());
+  with_stamps(entry, [&](std::size_t i, Stamp now) { entry.stamps[i] = now; });
+  entry.folder = folder_of(component, component.filter);
+  if (os::status(entry.folder)) {
+    os::require_own_folder(entry.folder);
+    clear_away(entry.folder);
+  }
+  os::rename(staged, entry.folder);
+  return entry;
 }
 
 bool Store::is_entry(std::string_view name) {

@@ -1,21 +1,39 @@
 #pragma once
 
+#include <functional>
+
 #include "resolve/selection.hpp"
 #include "unpack/file_list.hpp"
 
 namespace cudaup {
 
+// When a file was last touched in any way, as seen while its bytes were known to be right. Zero where they are not.
+struct Stamp {
+  std::int64_t changed = 0;
+  std::int64_t modified = 0;
+
+  bool operator==(const Stamp&) const = default;
+};
+
 // A verified component, laid out as in its archive.
 struct StoreEntry {
+  // Reads each file that has been touched since it was last verified. False where one is damaged.
+  bool verify();
+  // Making or deleting a hard link touches a file too. This lets `work` do so without costing the next run a reading.
+  static void while_relinking(const std::vector<StoreEntry*>& entries, const std::function<void()>& work);
+  // Keeps the stamps for later runs. Call it after the filesystem has been flushed.
+  void seal() const;
+
   Path folder;
   FileList files;  // may hold more than the filter that was asked for keeps
+  std::vector<Stamp> stamps;
 };
 
 // Components by their archive's digest, name and filter.
 //
 // An entry is published by rename as soon as it is verified, before it is flushed to disk, and sealed after the flush.
-// Files are trusted by size and time only in a sealed entry. So after a power loss, or an edit through a hard link,
-// the checksums decide, and a damaged entry is fetched again.
+// A file is trusted unread only while it has the stamp that the seal records. So after a power loss, or any edit
+// through a hard link, the checksums decide, and a damaged entry is fetched again.
 class Store {
  public:
   enum class Trust : std::uint8_t { seal, nothing };
@@ -24,15 +42,16 @@ class Store {
 
   // The intact entry with this component's files, under its own filter or a weaker one.
   [[nodiscard]] std::optional<StoreEntry> find(const Component& component, Trust trust = Trust::seal) const;
+  // Every entry that could serve the component, as it was sealed and unchecked.
+  [[nodiscard]] std::vector<StoreEntry> entries_for(const Component& component) const;
+  // Whether there is one, without reading it.
+  [[nodiscard]] bool seems_to_have(const Component& component) const;
   // Moves a staged component in, over a damaged one. The caller holds the archive's lock.
   StoreEntry publish(const Component& component, const Path& staged, FileList files) const;
-  // Call after the filesystem has been flushed.
-  static void seal(const StoreEntry& entry);
 
   static bool is_entry(std::string_view name);
   // Whether the entry with this name came from the archive.
   static bool is_from(std::string_view entry_name, const Archive& archive);
-
   [[nodiscard]] const Path& root() const { return root_; }
   [[nodiscard]] bool has_read_only_files() const { return read_only_files_; }
   // Unfinished work, which `gc` deletes.
@@ -41,6 +60,7 @@ class Store {
 
  private:
   [[nodiscard]] Path folder_of(const Component& component, Filter filter) const;
+  [[nodiscard]] std::vector<Path> folders_for(const Component& component) const;
 
   Path root_;
   bool read_only_files_;

@@ -4,6 +4,7 @@
 
 #include "catalog/components.hpp"
 #include "os/filesystem.hpp"
+#include "toolkit/damage.hpp"
 #include "toolkit/installed.hpp"
 #include "toolkit/tree_update.hpp"
 
@@ -51,7 +52,8 @@ Strings tree_names_for(const Selection& wanted, const Destination& destination, 
   if (!destination.joins.empty()) {
     names.push_back(destination.joins);
   }
-  if (destination.folder.empty() && destination.vouched_by != Voucher::lock) {
+  const bool is_for_all = destination.vouched_by == Voucher::manifests || destination.vouched_by == Voucher::bundle;
+  if (destination.folder.empty() && is_for_all) {
     names.push_back(wanted.release.text() + (wanted.platform == native_platform ? "" : "-" + wanted.platform));
   }
   // A lock finds its tree by the plain key, so a bundle, whose files nothing can check, never gets that name.
@@ -62,7 +64,9 @@ Strings tree_names_for(const Selection& wanted, const Destination& destination, 
 
 bool has_room(const Toolkit& tree, const Selection& wanted, const Destination& destination) {
   if (destination.vouched_by == Voucher::bundle) {
-    return tree.selection.covers(wanted);
+    // It may mend a tree of its own kind, but its files never go into one that manifests vouch for.
+    const bool may_mend = destination.prefix || tree.standing.vouched_by == Voucher::bundle;
+    return tree.selection.covers(wanted) && (may_mend || find_missing(tree).empty());
   }
   const bool is_from_a_bundle = tree.standing.vouched_by == Voucher::bundle && tree.name != destination.joins;
   return (destination.prefix || !is_from_a_bundle) && tree.selection.can_take(wanted);

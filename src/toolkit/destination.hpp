@@ -12,9 +12,10 @@ struct Destination {
 
   // The rest is for the home.
   Standing::Voucher vouched_by = Standing::Voucher::manifests;
-  std::string folder;    // gives the toolkit a tree of this folder's own
-  std::string joins;     // the name of a tree to add to, before any other
-  std::string replaces;  // the name of the tree that an upgrade takes over from
+  std::string folder;        // gives the toolkit a tree of this folder's own
+  bool is_writable = false;  // its files get NVIDIA's own modes, and so are shared with no other tree
+  std::string joins;         // the name of a tree to add to, before any other
+  std::string replaces;      // the name of the tree that an upgrade takes over from
 };
 
 // A tree for exactly this selection. With a folder, it is that folder's alone.

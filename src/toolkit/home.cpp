@@ -56,10 +56,12 @@ bool Home::check_its_format() const {
   return text.has_value();
 }
 
-os::File Home::lock(os::File::Lock kind, Reporter& reporter) const {
+os::FileLock Home::lock(os::File::Lock kind, Reporter& reporter) const {
+  os::require_own_folder(workspaces());
   const bool is_set_up = check_its_format();
-  auto held = os::lock_file(root_ / "lock", kind, kind == os::File::Lock::shared ? "collecting" : "using the store",
-                            reporter, Cancel::root());
+  auto held =
+      os::FileLock::take(root_ / "lock", kind, kind == os::File::Lock::shared ? "collecting" : "using the store",
+                         reporter, Cancel::root());
   if (!is_set_up) {
     os::replace_file(root_ / "format.json", pretty({{"format", stored_format}}));
   }
@@ -69,7 +71,9 @@ os::File Home::lock(os::File::Lock kind, Reporter& reporter) const {
 std::optional<os::File> Home::lock_for_reading() const {
   std::error_code unreadable;
   auto file = fs::exists(root_ / "lock", unreadable) ? os::File::open_if_present(root_ / "lock") : std::nullopt;
-  return file && check_its_format() && file->try_lock(os::File::Lock::shared) ? std::move(file) : std::nullopt;
+  const bool is_usable =
+      file && check_its_format() && file->try_lock(os::File::Lock::shared) != os::File::LockOutcome::busy;
+  return is_usable ? std::move(file) : std::nullopt;
 }
 
 const Home& require_home(const std::optional<Home>& home) {

@@ -5,6 +5,7 @@
 #include "base/cancel.hpp"
 #include "base/reporter.hpp"
 #include "os/file.hpp"
+#include "os/lock.hpp"
 #include "resolve/words.hpp"
 
 namespace cudaup {
@@ -22,7 +23,8 @@ class Home {
   [[nodiscard]] Path toolkits() const { return root_ / "toolkits"; }
   [[nodiscard]] Path adopted() const { return root_ / "adopted"; }
   // `gc` empties the folder of these, so its name must be no user's: CUDAUP_HOME may hold other things too.
-  [[nodiscard]] Path workspace(const std::string& toolkit) const { return root_ / ".cudaup-work" / toolkit; }
+  [[nodiscard]] Path workspaces() const { return root_ / ".cudaup-work"; }
+  [[nodiscard]] Path workspace(const std::string& toolkit) const { return workspaces() / toolkit; }
   [[nodiscard]] Path manifests() const { return cache_ / "manifests"; }
   [[nodiscard]] Path compilers() const { return cache_ / "compilers.json"; }
   [[nodiscard]] Path driver() const { return cache_ / "driver.json"; }
@@ -37,7 +39,7 @@ class Home {
   void note_change() const;
 
   // Held by everything that changes the store or a toolkit: shared, except by `gc`.
-  [[nodiscard]] os::File lock(os::File::Lock kind, Reporter& reporter) const;
+  [[nodiscard]] os::FileLock lock(os::File::Lock kind, Reporter& reporter) const;
   // Keeps `gc` away from a store that is only read, without writing anything. Empty where there is no store.
   [[nodiscard]] std::optional<os::File> lock_for_reading() const;
 

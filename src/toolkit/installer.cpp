@@ -6,6 +6,7 @@
 #include "os/files.hpp"
 #include "os/machine.hpp"
 #include "os/process.hpp"
+#include "resolve/component_list.hpp"
 #include "toolkit/installed.hpp"
 #include "toolkit/placement.hpp"
 #include "toolkit/reproducible.hpp"
@@ -21,29 +22,38 @@ std::uint64_t bytes_to_copy(const Arrangement& arrangement, bool store_is_privat
   return total;
 }
 
-}  // namespace
-
-std::vector<Damage> find_damage(const Toolkit& toolkit) {
-  auto files = toolkit.files();
-  // The largest first, so that no core is left with one at the end.
-  std::stable_sort(files.begin(), files.end(),
-                   [](const FileRecord& a, const FileRecord& b) { return a.size > b.size; });
-  std::vector<Damage> damage;
-  std::mutex mutex;
-  parallel_for(files.size(), 2 * os::core_count(), Cancel::root(), [&](std::size_t index, const Cancel& /*cancel*/) {
-    if (auto problem = check_file(toolkit.root, files[index])) {
-      const std::lock_guard lock(mutex);
-      damage.push_back({files[index], std::move(*problem)});
-    }
-  });
-  // An install that is under way, or was killed, may have written the next version.json already.
-  if (const auto text = os::read_file(toolkit.root / "version.json");
-      text != toolkit.version_file() && !TreeUpdate::has_leftovers(toolkit)) {
-    damage.push_back({{.path = "version.json"}, text ? "changed" : "missing"});
+Sharing sharing_for(const Destination& destination) {
+  if (destination.prefix) {
+    return Sharing::none;
   }
-  std::sort(damage.begin(), damage.end(), [](const Damage& a, const Damage& b) { return a.file.path < b.file.path; });
-  return damage;
+  if (destination.is_writable) {
+    return Sharing::writable;
+  }
+  return os::ignores_read_only() ? Sharing::with_store_only : Sharing::read_only;
 }
+
+// The built-in data says what an installer holds, and only unpacking it shows whether it does.
+void leave_out_what_installers_lack(std::vector<Acquired>& parts, Selection& whole, Reporter& reporter) {
+  std::erase_if(parts, [&](const Acquired& part) {
+    const auto& component = part.component;
+    const auto is_content = [](const FileRecord& file) { return file.path != "LICENSE"; };
+    if (!component.archive.is_installer() || std::ranges::any_of(part.entry.files, is_content)) {
+      return false;
+    }
+    const auto problem = fmt::format("the installer for {} has no {}", component.platform, short_name(component.name));
+    if (component.is_named) {
+      throw Error(Fault::unsatisfiable, problem,
+                  "leave it out, or take a later release; the rest need not be fetched again");
+    }
+    reporter.warn(problem + ", so that is left out");
+    std::erase_if(whole.components, [&](const Component& own) { return own.same_place(component); });
+    std::erase(whole.offered[component.platform], component.name);
+    add_once(whole.left_out, component.name);
+    return true;
+  });
+}
+
+}  // namespace
 
 Installer::Installer(std::optional<Home> home, std::string native_platform, const Mirrors& mirrors, Reporter& reporter)
     : home_(std::move(home)), native_platform_(std::move(native_platform)), mirrors_(mirrors), reporter_(reporter) {}
@@ -86,15 +96,22 @@ Toolkit Installer::install(const Selection& wanted, const Destination& destinati
   auto tree = open_tree(wanted, destination);
   auto toolkit = tree->current();
   Change change{.whole = wanted, .components = wanted.components};
+  std::vector<Damage> missing;
   if (toolkit) {
     // What `wanted` says of a component goes before the receipt, which may have taken it from a lock.
     change.whole.add(toolkit->selection);
-    change.kept = toolkit->files();
     std::erase_if(change.components, [&](const Component& component) { return toolkit->selection.covers(component); });
+    missing = find_missing(*toolkit);
+    plan_to_replace(missing, *toolkit, change);
+  }
+  if (!missing.empty()) {
+    reporter_.info(fmt::format("restoring {} missing file{} of {}", missing.size(), missing.size() == 1 ? "" : "s",
+                               os::display(tree->root())));
   }
   change.standing = standing_after(toolkit, change.whole, destination, home_);
-  if (!toolkit || !change.components.empty() || change.standing != toolkit->standing) {
-    toolkit = add(*tree, change, destination);
+  if (!toolkit || !change.components.empty() || !missing.empty() || change.standing != toolkit->standing ||
+      change.whole.left_out != toolkit->selection.left_out) {
+    toolkit = add(*tree, std::move(change), destination);
   }
   tree.reset();
   finish(*toolkit, destination);
@@ -109,63 +126,82 @@ std::vector<Damage> Installer::repair(const Toolkit& toolkit, bool is_standalone
   if (!current || damage.empty()) {
     return damage;
   }
+  Change change{.whole = current->selection, .standing = current->standing, .trust = Store::Trust::nothing};
+  plan_to_replace(damage, *current, change);
+  add(*tree, std::move(change), destination);
+  return damage;
+}
+
+void Installer::plan_to_replace(const std::vector<Damage>& damage, const Toolkit& toolkit, Change& change) {
+  const bool has_lost_its_list = damage.size() == 1 && damage.front().file.path.starts_with(records_folder + "/");
   std::unordered_set<std::string> paths;
   Strings owners;
   for (const auto& [file, problem] : damage) {
     paths.insert(file.path);
     add_once(owners, file.owner);
   }
-  auto kept = current->files();
-  std::erase_if(kept, [&](const FileRecord& file) { return paths.contains(file.path); });
-  auto components = current->selection.components;
-  std::erase_if(components, [&](const Component& c) { return !contains(owners, owner_name(c, current->selection)); });
-  add(*tree, {current->selection, current->standing, components, kept, Store::Trust::nothing}, destination);
-  return damage;
+  change.kept = has_lost_its_list ? FileList{} : toolkit.files();
+  std::erase_if(change.kept, [&](const FileRecord& file) { return paths.contains(file.path); });
+  for (const auto& component : toolkit.selection.components) {
+    const auto is_planned = [&](const Component& other) { return other.covers(component); };
+    if ((has_lost_its_list || contains(owners, owner_name(component, toolkit.selection))) &&
+        std::ranges::none_of(change.components, is_planned)) {
+      change.components.push_back(component);
+    }
+  }
 }
 
-Toolkit Installer::add(TreeUpdate& tree, const Change& change, const Destination& destination) {
-  const auto& [whole, standing, components, kept, trust] = change;
-  const bool store_is_private = destination.prefix && !destination.fills_store;
-  const Store store = store_is_private ? Store(tree.workspace() / "store", false) : Store(locked_home().store(), true);
-  const auto reading = store_is_private && home_ ? home_->lock_for_reading() : std::nullopt;
-  const auto shared = reading ? std::optional(Store(home_->store(), true)) : std::nullopt;
-  std::vector<Acquired> parts;
+std::vector<Acquired> Installer::fetch(TreeUpdate& tree, const Change& change, const Store& store,
+                                       bool store_is_private) {
+  reading_lock_ = store_is_private && home_ ? home_->lock_for_reading() : std::nullopt;
+  const auto shared = reading_lock_ ? std::optional(Store(home_->store(), true)) : std::nullopt;
   try {
-    parts = acquire(components, {store, shared ? &*shared : nullptr, mirrors_, reporter_, trust});
+    return acquire(change.components, {store, shared ? &*shared : nullptr, mirrors_, reporter_, change.trust});
   } catch (const Error& error) {
     const auto is_download = [](const std::string& name) { return name.ends_with(".part"); };
-    if (store_is_private && (error.fault == Fault::network || error.fault == Fault::interrupted) &&
-        std::ranges::any_of(os::list_folder(store.work()), is_download)) {
-      tree.keep_workspace();
-    }
+    const bool may_resume = error.fault == Fault::network || error.fault == Fault::interrupted;
+    tree.workspace().set_kept(store_is_private && may_resume &&
+                              std::ranges::any_of(os::list_folder(store.work()), is_download));
     throw;
   }
+}
 
-  const auto arrangement = arrange(whole, parts, kept);
-  auto added = map_to(arrangement.additions, [](const Addition& addition) { return addition.record; });
+Toolkit Installer::add(TreeUpdate& tree, Change change, const Destination& destination) {
+  const bool store_is_private = destination.prefix && !destination.fills_store;
+  const Store store =
+      store_is_private ? Store(tree.workspace().path() / "store", false) : Store(locked_home().store(), true);
+  auto parts = fetch(tree, change, store, store_is_private);
+  leave_out_what_installers_lack(parts, change.whole, reporter_);
+
+  const auto arrangement = arrange(change.whole, parts, change.kept);
   if (destination.prefix) {
     require_space(tree.root(), bytes_to_copy(arrangement, store_is_private));
   }
-  if (trust == Store::Trust::nothing) {
-    tree.remove_files(added);  // Only now that their replacements are at hand.
+  tree.begin(change.kept, map_to(arrangement.additions, [](const Addition& addition) { return addition.record; }));
+  std::vector<StoreEntry*> linked;
+  for (auto& part : parts) {
+    if (!destination.prefix && !part.is_borrowed) {
+      linked.push_back(&part.entry);
+    }
   }
-  tree.begin(kept, std::move(added));
-  place(arrangement.additions, tree.folder(), destination.prefix ? Sharing::none : Sharing::with_store,
-        store_is_private);
+  StoreEntry::while_relinking(
+      linked, [&] { place(arrangement.additions, tree.folder(), sharing_for(destination), store_is_private); });
 
-  Receipt receipt{.selection = whole, .repaired = tree.current() ? tree.current()->repaired : Strings{}};
+  Receipt receipt{.selection = change.whole, .repaired = tree.current() ? tree.current()->repaired : Strings{}};
   for (const auto& path : arrangement.repaired) {
     add_once(receipt.repaired, path);
   }
-  return tree.commit(std::move(receipt), standing, [&] {
-    if (store_is_private) {
-      return;
+  tree.prepare(std::move(receipt), change.standing);
+  if (destination.prefix && !store_is_private) {
+    os::flush_filesystem(store.root());
+  }
+  StoreEntry::while_relinking(tree.is_in_place() ? linked : std::vector<StoreEntry*>{}, [&] { tree.commit(); });
+  for (const auto& part : parts) {
+    if (!store_is_private && !part.is_borrowed) {
+      part.entry.seal();
     }
-    if (destination.prefix) {
-      os::flush_filesystem(store.root());
-    }
-    std::for_each(parts.begin(), parts.end(), [](const Acquired& part) { Store::seal(part.entry); });
-  });
+  }
+  return tree.current().value();
 }
 
 void Installer::tidy(const Toolkit& standalone) const {

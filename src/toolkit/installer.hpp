@@ -1,24 +1,18 @@
 #pragma once
 
 #include "store/acquire.hpp"
+#include "toolkit/damage.hpp"
 #include "toolkit/destination.hpp"
 #include "toolkit/tree_update.hpp"
 
 namespace cudaup {
 
-struct Damage {
-  FileRecord file;
-  std::string problem;
-};
-
-// What differs from the receipt. Reads every file.
-std::vector<Damage> find_damage(const Toolkit& toolkit);
-
-// DecodeSlots plans into toolkits. It holds the home's lock from the first change until it is destroyed.
+// Turns plans into toolkits. It holds the home's lock from the first change until it is destroyed.
 class Installer {
  public:
   Installer(std::optional<Home> home, std::string native_platform, const Mirrors& mirrors, Reporter& reporter);
 
+  // Also restores the files that the tree has lost.
   Toolkit install(const Selection& wanted, const Destination& destination);
   // Restores what is damaged, fetching only components whose stored copy is damaged too. Gives what was.
   std::vector<Damage> repair(const Toolkit& toolkit, bool is_standalone);
@@ -42,15 +36,20 @@ class Installer {
     Store::Trust trust = Store::Trust::seal;
   };
 
+  // Leaves out the damaged files, and adds the components that they came from.
+  static void plan_to_replace(const std::vector<Damage>& damage, const Toolkit& toolkit, Change& change);
+  std::vector<Acquired> fetch(TreeUpdate& tree, const Change& change, const Store& store, bool store_is_private);
+
   const Home& locked_home();
   std::unique_ptr<TreeUpdate> open_managed(const std::string& name);
-  Toolkit add(TreeUpdate& tree, const Change& change, const Destination& destination);
+  Toolkit add(TreeUpdate& tree, Change change, const Destination& destination);
 
   std::optional<Home> home_;
   std::string native_platform_;
   const Mirrors& mirrors_;
   Reporter& reporter_;
-  std::optional<os::File> home_lock_;
+  std::optional<os::FileLock> home_lock_;
+  std::optional<os::File> reading_lock_;
 };
 
 }  // namespace cudaup

@@ -5,8 +5,10 @@
 namespace cudaup {
 
 enum class Sharing : std::uint8_t {
-  with_store,  // reflinks, else read-only hard links, else copies
-  none,        // the tree shares no inode with a store that outlives it
+  none,             // reflinks, else copies: the tree shares no inode with a store that outlives it
+  read_only,        // reflinks, else read-only hard links, else copies
+  with_store_only,  // the same, but a file that another tree has is not linked, as a write would reach that tree
+  writable,         // as the last, and with NVIDIA's own modes
 };
 
 // Makes the files and links under `root`, whose folders exist. `store_is_private` says that the store that was written

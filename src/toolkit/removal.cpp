@@ -11,8 +11,10 @@ namespace {
 
 void report_remains(const Path& root, Reporter& reporter) {
   os::remove_if_empty(root);
-  if (const auto names = os::list_folder(root); !names.empty() && !contains(names, records_folder)) {
-    reporter.info("kept " + os::display(root) + ", which holds files that cudaup did not put there");
+  if (auto names = os::list_folder(root); !names.empty() && !contains(names, records_folder)) {
+    names.resize(std::min<std::size_t>(names.size(), 10));
+    reporter.warn("left " + os::display(root) + ", which holds files that cudaup did not put there, under " +
+                  join(names, ", "));
   }
 }
 
@@ -44,7 +46,7 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter) {
     }
   }
 
-  garbage.empty_work_folder(home.workspace(""));
+  garbage.empty_work_folder(home.workspaces());
   for (const auto& name : os::list_folder(home.root())) {
     if (os::is_temporary(name)) {
       garbage.discard(home.root() / name);
@@ -59,7 +61,17 @@ void remove_toolkit(const Home& home, const std::string& name, bool force, Repor
   const auto lock = home.lock(os::File::Lock::shared, reporter);
   {
     TreeUpdate tree(home.toolkits() / name, home.workspace(name), reporter);
-    tree.remove(force);
+    std::vector<StoreEntry> stored;
+    for (const auto& component : tree.current() ? tree.current()->selection.components : std::vector<Component>{}) {
+      append(stored, Store(home.store(), true).entries_for(component));
+    }
+    std::vector<StoreEntry*> linked;
+    linked.reserve(stored.size());
+    for (auto& entry : stored) {
+      linked.push_back(&entry);
+    }
+    StoreEntry::while_relinking(linked, [&] { tree.remove(force); });
+    std::ranges::for_each(stored, &StoreEntry::seal);
     after(tree.root());
     // Still under the tree's lock, or an install could be about to use the folder.
     os::remove_if_empty(tree.root() / records_folder);

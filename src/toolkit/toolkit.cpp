@@ -34,7 +34,7 @@ std::string Receipt::version_file() const {
 }
 
 std::optional<Toolkit> Toolkit::open(const Path& root) {
-  const auto text = os::read_file(receipt_file(root));
+  const auto text = os::read_own_file(receipt_file(root));
   if (!text) {
     return std::nullopt;
   }
@@ -62,10 +62,10 @@ std::string Toolkit::receipt_text() const {
 
 FileList Toolkit::files() const {
   try {
-    return read_file_list(os::read_file(root / records_folder / file_list).value_or(""));
+    return read_file_list(os::read_own_file(root / records_folder / file_list).value_or(""));
   } catch (const Error& error) {
     Error failure = error.within("cannot read the toolkit in " + os::display(root));
-    failure.hint = "delete that folder, then install the toolkit again";
+    failure.hint = "`cudaup verify --repair` writes the list anew; or delete that folder";
     throw Error(failure);
   }
 }

@@ -5,16 +5,15 @@
 #include "base/parallel.hpp"
 #include "base/safe_path.hpp"
 #include "os/files.hpp"
-#include "os/lock.hpp"
 #include "os/machine.hpp"
 #include "store/garbage.hpp"
 
 namespace cudaup {
 namespace {
 
-os::File lock_workspace(const Path& workspace, const Path& root, Reporter& reporter) {
-  return os::lock_file(workspace / "lock", os::File::Lock::exclusive, "changing " + os::display(root), reporter,
-                       Cancel::root());
+std::unique_ptr<os::Workspace> lock_workspace(const Path& workspace, const Path& root, Reporter& reporter) {
+  os::require_own_folder(root / records_folder);
+  return std::make_unique<os::Workspace>(workspace, "changing " + os::display(root), reporter);
 }
 
 Path workspace_beside(const Path& root) {
@@ -57,11 +56,34 @@ void delete_files(const Path& root, const FileList& files) {
   std::for_each(real.rbegin(), real.rend(), [&](std::string_view name) { os::remove_if_empty(root / name); });
 }
 
-// Through the workspace, so that a kill leaves no draft in the tree.
-void put_file(const Path& path, std::string_view text, const Path& workspace) {
-  const auto draft = os::temporary_beside(workspace / "draft");
-  os::write_new_file(draft, text);
-  os::rename(draft, path);
+std::unordered_set<std::string> paths_of(const FileList& files) {
+  std::unordered_set<std::string> paths;
+  for (const auto& file : files) {
+    paths.insert(file.path);
+  }
+  return paths;
+}
+
+// Whether something is at the file's path that is not that file.
+bool is_other_than(FileRecord file, const Path& root) {
+  file.executable = false;
+  return os::status(root / file.path) && check_file(root, file);
+}
+
+// Empty where the list is damaged.
+std::optional<FileList> read_list(const Path& path) {
+  try {
+    return read_file_list(os::read_own_file(path).value_or(""));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void move_over(const Path& from, const Path& to) {
+  if (!os::has_posix_files()) {
+    os::remove_file(to);  // Windows does not replace a read-only file.
+  }
+  os::rename(from, to);
 }
 
 }  // namespace
@@ -70,6 +92,7 @@ void require_usable_prefix(const Path& root) {
   if (!os::status(root)) {
     return;
   }
+  os::require_own_folder(root / records_folder);
   auto names = os::list_folder(root);
   std::erase(names, "lost+found");
   std::erase(names, records_folder);
@@ -82,21 +105,19 @@ void require_usable_prefix(const Path& root) {
 }
 
 TreeUpdate::TreeUpdate(Path root, const Path& workspace, Reporter& reporter)
-    : root_(std::move(root)), workspace_(workspace), lock_(lock_workspace(workspace, root_, reporter)) {
+    : root_(std::move(root)), workspace_(lock_workspace(workspace, root_, reporter)) {
   open();
 }
 
 TreeUpdate::TreeUpdate(Path root, Reporter& reporter) : root_(std::move(root)) {
   // Whoever we waited for may have made or removed the tree, which moves its workspace.
-  for (auto wanted = standalone_workspace(root_); wanted != workspace_; wanted = standalone_workspace(root_)) {
-    if (lock_) {
-      os::remove_locked_folder(std::move(*lock_));
-    }
-    workspace_ = wanted;
-    lock_ = lock_workspace(workspace_, root_, reporter);
+  for (auto wanted = standalone_workspace(root_); !workspace_ || wanted != workspace_->path();
+       wanted = standalone_workspace(root_)) {
+    workspace_.reset();
+    workspace_ = lock_workspace(wanted, root_, reporter);
   }
-  if (const auto left = workspace_beside(root_); left != workspace_ && os::status(left)) {
-    os::remove_locked_folder(lock_workspace(left, root_, reporter));
+  if (const auto left = workspace_beside(root_); left != workspace_->path() && os::status(left)) {
+    lock_workspace(left, root_, reporter);
   }
   open();
 }
@@ -110,8 +131,8 @@ bool TreeUpdate::has_leftovers(const Toolkit& toolkit) {
 }
 
 void TreeUpdate::open() {
-  folder_ = os::status(root_) ? root_ : workspace_ / "tree";
-  os::remove_all(workspace_ / "tree");
+  is_in_place_ = os::status(root_).has_value();
+  os::remove_all(folder());
   try {
     current_ = Toolkit::open(root_);
   } catch (const Error& error) {
@@ -121,126 +142,148 @@ void TreeUpdate::open() {
     // Without a readable receipt there is no toolkit, and its list of files is a journal like any other.
     os::remove_all(Toolkit::receipt_file(root_));
   }
-  roll_back(root_);
+  roll_back();
 }
 
 TreeUpdate::~TreeUpdate() {
   try {
-    if (is_pending_ && folder_ == root_) {
-      roll_back(root_);
-    } else if (is_pending_) {
-      os::remove_all(folder_);
+    if (is_half_moved_) {
+      roll_back();
     }
-    if (!keeps_workspace_) {
-      os::remove_locked_folder(std::move(lock_.value()));
-      os::remove_if_empty(root_ / records_folder);
-    }
+    os::remove_all(folder());
+    workspace_.reset();
+    os::remove_if_empty(root_ / records_folder);
   } catch (const std::exception&) {
     // The next holder of the lock, or `gc`, finishes this.
   }
 }
 
-void TreeUpdate::roll_back(const Path& folder) const {
-  const auto records = folder / records_folder;
+void TreeUpdate::roll_back() const {
+  const auto records = root_ / records_folder;
   for (const auto& name : os::list_folder(records)) {
     if (!name.starts_with("files-") || (current_ && name == current_->file_list)) {
       continue;
     }
-    FileList announced;
-    try {
-      announced = read_file_list(os::read_file(records / name).value_or(""));
-    } catch (const Error&) {
-      // It was flushed before any file was added, so a damaged one announced nothing.
-    }
-    if (current_) {
-      const auto kept = current_->files();
-      std::unordered_set<std::string_view> paths;
-      std::for_each(kept.begin(), kept.end(), [&](const FileRecord& file) { paths.insert(file.path); });
-      std::erase_if(announced, [&](const FileRecord& file) { return paths.contains(file.path); });
-    }
-    delete_files(folder, announced);
+    // A journal is flushed before any file is moved in, so a damaged one announced nothing.
+    auto announced = read_list(records / name).value_or(FileList{});
+    const auto kept = current_ ? read_list(records / current_->file_list) : FileList{};
+    const auto kept_paths = paths_of(kept.value_or(announced));
+    // The user may have put a file of their own at one of these paths since.
+    std::erase_if(announced,
+                  [&](const FileRecord& file) { return kept_paths.contains(file.path) || is_other_than(file, root_); });
+    delete_files(root_, announced);
     if (!current_) {
-      os::remove_all(folder / "version.json");
-      os::remove_all(Toolkit::use_file(folder));
-    } else if (os::read_file(folder / "version.json") != current_->version_file()) {
-      put_file(folder / "version.json", current_->version_file(), workspace_);
+      os::remove_file(root_ / "version.json");
+      os::remove_all(Toolkit::use_file(root_));
+    } else if (os::read_own_file(root_ / "version.json") != current_->version_file()) {
+      const auto draft = workspace_->new_path();
+      os::write_new_file(draft, current_->version_file());
+      os::rename(draft, root_ / "version.json");
     }
     os::remove_all(records / name);
   }
 }
 
-void TreeUpdate::begin(const FileList& kept, FileList added) {
-  const bool in_place = folder_ == root_;
+void TreeUpdate::require_room() const {
   const auto in_the_way = [&](std::string_view path) {
     return Error(Fault::input, os::display(root_ / path) + " is in the way, and cudaup did not put it there",
                  "move it away, then run the command again");
   };
-  const auto folders = map_to(folders_of(added), [](std::string_view name) { return std::string(name); });
-  if (in_place) {
-    for (const auto& name : folders) {
-      if (const auto status = os::status(root_ / name); status && status->type != os::Status::Type::folder) {
-        throw in_the_way(name);
-      }
-    }
-    if (const auto* file =
-            find_first(added, [&](const FileRecord& one) { return os::status(root_ / one.path).has_value(); })) {
-      throw in_the_way(file->path);
+  for (const auto name : folders_of(added_)) {
+    if (const auto status = os::status(root_ / name); status && status->type != os::Status::Type::folder) {
+      throw in_the_way(name);
     }
   }
-  added.insert(added.end(), kept.begin(), kept.end());
-  sort_by_path(added);
-  for (const auto& file : added) {
+  // A file of the toolkit may be replaced. Where the list of those is lost, so may any at the path of one.
+  const auto listed = current_ ? read_list(root_ / records_folder / current_->file_list) : FileList{};
+  const auto ours = paths_of(listed.value_or(added_));
+  for (const auto& file : added_) {
+    const auto status = os::status(root_ / file.path);
+    if (status &&
+        (status->type == os::Status::Type::folder || (!ours.contains(file.path) && is_other_than(file, root_)))) {
+      throw in_the_way(file.path);
+    }
+  }
+}
+
+void TreeUpdate::begin(const FileList& kept, FileList added) {
+  added_ = std::move(added);
+  if (is_in_place_) {
+    require_room();
+  }
+  auto all = added_;
+  append(all, kept);
+  sort_by_path(all);
+  for (const auto& file : all) {
     size_ += file.size;
   }
-  const auto text = write_file_list(added);
+  const auto text = write_file_list(all);
   file_list_ = "files-" + fingerprint(text) + ".txt";
-  is_pending_ = true;
-  os::make_folders(folder_ / records_folder);
-  put_file(folder_ / records_folder / file_list_, text, workspace_);
-  if (in_place) {
-    os::File::open_or_create(folder_ / records_folder / file_list_).sync();
-    os::flush_folder(folder_ / records_folder);
-  }
-  for (const auto& name : folders) {
-    os::make_folders(folder_ / name);
+  const auto staged = folder();
+  os::make_folders(staged / records_folder);
+  os::write_new_file(staged / records_folder / file_list_, text);
+  for (const auto name : folders_of(added_)) {
+    os::make_folders(staged / name);
   }
 }
 
-Toolkit TreeUpdate::commit(Receipt receipt, Standing standing, const std::function<void()>& on_flushed) {
+void TreeUpdate::prepare(Receipt receipt, Standing standing) {
   receipt.file_list = file_list_;
   receipt.size = size_;
-  Toolkit toolkit{std::move(receipt), root_.filename().string(), root_, false, std::move(standing)};
-  put_file(folder_ / "version.json", toolkit.version_file(), workspace_);
-  if (!os::status(Toolkit::use_file(folder_))) {
-    os::write_new_file(Toolkit::use_file(folder_), "");
-  }
-  const bool in_place = folder_ == root_;
-  const auto draft = in_place ? os::temporary_beside(workspace_ / "receipt") : Toolkit::receipt_file(folder_);
-  os::write_new_file(draft, toolkit.receipt_text());
+  const auto& next =
+      next_.emplace(Toolkit{std::move(receipt), root_.filename().string(), root_, false, std::move(standing)});
+  os::write_new_file(folder() / "version.json", next.version_file());
+  os::File::open_or_create(Toolkit::use_file(folder()));
+  os::write_new_file(Toolkit::receipt_file(folder()), next.receipt_text());
   os::make_folders(root_.parent_path());
-  os::flush_filesystem(folder_);
-  if (on_flushed) {
-    on_flushed();
-  }
-  Cancel::root().check();
-  const auto published = in_place ? Toolkit::receipt_file(root_) : root_;
-  os::rename(in_place ? draft : folder_, published);
-  is_pending_ = false;
-  os::flush_folder(published.parent_path());
-  folder_ = root_;
-  current_ = std::move(toolkit);
-  roll_back(root_);  // Drops the earlier list.
-  return *current_;
+  os::flush_filesystem(folder());
 }
 
-void TreeUpdate::remove_files(const FileList& files) const {
-  delete_files(root_, files);
+void TreeUpdate::move_into_place() const {
+  const auto staged = folder();
+  const auto move = [&](const Path& path) { move_over(staged / path, root_ / path); };
+  os::make_folders(root_ / records_folder);
+  move(Path(records_folder) / file_list_);
+  os::flush_folder(root_ / records_folder);
+  for (const auto name : folders_of(added_)) {
+    os::make_folders(root_ / name);
+  }
+  for (const auto& file : added_) {
+    move(file.path);
+  }
+  move("version.json");
+  // Running commands hold their locks on the one that is there.
+  if (!os::status(Toolkit::use_file(root_))) {
+    move(Toolkit::use_file(""));
+  }
+  os::flush_filesystem(root_);
+  os::rename(Toolkit::receipt_file(staged), Toolkit::receipt_file(root_));
+}
+
+Toolkit TreeUpdate::commit() {
+  Cancel::root().check();
+  if (is_in_place_) {
+    require_room();  // The downloads may have taken a while.
+    is_half_moved_ = true;
+    move_into_place();
+    is_half_moved_ = false;
+  } else {
+    os::rename(folder(), root_);
+  }
+  os::flush_folder(is_in_place_ ? root_ / records_folder : root_.parent_path());
+  current_ = std::move(next_);
+  roll_back();  // Drops the earlier list.
+  return current_.value();
 }
 
 void TreeUpdate::remove(bool force) {
+  const auto files = current_ ? current_->files() : FileList{};
   {
-    const auto in_use = os::File::open_if_present(Toolkit::use_file(root_));
-    if (in_use && !in_use->try_lock(os::File::Lock::exclusive) && !force) {
+    const auto path = Toolkit::use_file(root_);
+    const auto status = os::status(path);
+    const auto in_use =
+        status && status->type == os::Status::Type::file ? std::optional(os::File::open_to_lock(path)) : std::nullopt;
+    if (!force && in_use && in_use->try_lock(os::File::Lock::exclusive) == os::File::LockOutcome::busy) {
       throw Error(Fault::other, os::display(root_) + " is in use by a command that `cudaup run` started",
                   "wait for it to end, or add --force");
     }
@@ -250,7 +293,8 @@ void TreeUpdate::remove(bool force) {
     os::flush_folder(root_ / records_folder);
   }
   current_.reset();
-  roll_back(root_);
+  delete_files(root_, files);
+  roll_back();
 }
 
 }  // namespace cudaup

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/reporter.hpp"
+#include "os/workspace.hpp"
 #include "toolkit/toolkit.hpp"
 
 namespace cudaup {
@@ -10,9 +10,10 @@ void require_usable_prefix(const Path& root);
 
 // The one way in which a tree changes: under its lock, and all or nothing.
 //
-// A new tree is built in the workspace and renamed into place. An existing one changes where it stands, so that
-// configured build folders keep working. Either way the new list of files is written first. Until a receipt names it,
-// it is a journal: whoever next holds the lock deletes the files that only it names.
+// The new files are made and flushed in the workspace. A new tree is then renamed into place. An existing one stays
+// where it is, so that configured build folders keep working: its new list of files is written, the files are renamed
+// in, and the receipt follows. Until a receipt names it, that list is a journal: whoever next holds the lock deletes
+// the files that only it names, provided that they still are what it says.
 class TreeUpdate {
  public:
   // A toolkit in the home, with its workspace there.
@@ -28,34 +29,38 @@ class TreeUpdate {
 
   [[nodiscard]] const std::optional<Toolkit>& current() const { return current_; }
   [[nodiscard]] const Path& root() const { return root_; }
-  // Where the files go.
-  [[nodiscard]] const Path& folder() const { return folder_; }
-  // On the tree's filesystem, and deleted afterwards, unless it holds downloads that a second run can use.
-  [[nodiscard]] const Path& workspace() const { return workspace_; }
-  void keep_workspace() { keeps_workspace_ = true; }
+  // Where the new files are made.
+  [[nodiscard]] Path folder() const { return workspace_->path() / "tree"; }
+  // On the tree's filesystem.
+  [[nodiscard]] os::Workspace& workspace() const { return *workspace_; }
 
-  // Announces the files to come, beside those that stay, and makes their folders.
+  // Announces the files to come, beside those that stay, and makes their folders. It refuses where someone else's file
+  // is in the way of one.
   void begin(const FileList& kept, FileList added);
-  // Flushes everything and puts the receipt in place. `on_flushed` runs between the two.
-  Toolkit commit(Receipt receipt, Standing standing, const std::function<void()>& on_flushed = {});
-  // Deletes files of the current toolkit, for them to be added again.
-  void remove_files(const FileList& files) const;
+  // Writes the records and flushes everything.
+  void prepare(Receipt receipt, Standing standing);
+  // Whether `commit` will move the files one by one.
+  [[nodiscard]] bool is_in_place() const { return is_in_place_; }
+  Toolkit commit();
+
   // Removes the toolkit: first its receipt, then the files that it named. One in use is refused, unless forced.
   void remove(bool force);
 
  private:
   void open();
-  void roll_back(const Path& folder) const;
+  void require_room() const;
+  void move_into_place() const;
+  void roll_back() const;
 
   Path root_;
-  Path workspace_;
-  Path folder_;
-  std::optional<os::File> lock_;
+  std::unique_ptr<os::Workspace> workspace_;
   std::optional<Toolkit> current_;
+  std::optional<Toolkit> next_;
+  FileList added_;
   std::string file_list_;
   std::uint64_t size_ = 0;
-  bool is_pending_ = false;
-  bool keeps_workspace_ = false;
+  bool is_in_place_ = false;
+  bool is_half_moved_ = false;
 };
 
 }  // namespace cudaup

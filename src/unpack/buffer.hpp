@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
 #include <new>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "os/file.hpp"
 
@@ -29,6 +31,34 @@ class Buffer {
 
   std::unique_ptr<char, Free> data_;
   std::size_t size_ = 0;
+};
+
+// Buffers of one size that are used again, as fresh memory costs a page fault for every 4 KiB.
+class BufferPool {
+ public:
+  explicit BufferPool(std::size_t buffer_size) : buffer_size_(buffer_size) {}
+
+  Buffer take() {
+    const std::lock_guard lock(mutex_);
+    if (spare_.empty()) {
+      return Buffer(buffer_size_);
+    }
+    Buffer buffer = std::move(spare_.back());
+    spare_.pop_back();
+    return buffer;
+  }
+
+  void give_back(Buffer buffer) {
+    const std::lock_guard lock(mutex_);
+    if (buffer) {
+      spare_.push_back(std::move(buffer));
+    }
+  }
+
+ private:
+  std::size_t buffer_size_;
+  std::mutex mutex_;
+  std::vector<Buffer> spare_;
 };
 
 // Ends an unbuffered file with the first `size` bytes of the buffer. Only whole pages can be written, so the last one

@@ -51,6 +51,7 @@ Place installer_licence() {
 
 Router installer_router(bool is_run, const Strings& also) {
   return [=](std::string_view path) -> std::optional<Place> {
+    take_prefix(path, "./");
     if (is_run && !take_prefix(path, "builds/")) {
       return std::nullopt;
     }

@@ -102,7 +102,7 @@ std::optional<Member> MemberReader::next() {
   in_member_ = 0;
   const auto name = text_of(entry, archive_entry_pathname_utf8, archive_entry_pathname);
   Member member{.type = file,
-                .path = safe_path(name),
+                .path = name,
                 .target = text_of(entry, archive_entry_hardlink_utf8, archive_entry_hardlink),
                 .size = static_cast<std::uint64_t>(archive_entry_size(entry)),
                 .executable = (archive_entry_perm(entry) & 0111U) != 0};
@@ -115,10 +115,15 @@ std::optional<Member> MemberReader::next() {
     member.type = link;
     member.target = text_of(entry, archive_entry_symlink_utf8, archive_entry_symlink);
   } else if (type != AE_IFREG || name.empty()) {
-    throw refused_content(quote(name) + " is a device, pipe or socket, or has no name");
+    member.defect = refused_content(quote(name) + " is a device, pipe or socket, or has no name");
   }
   if (member.type != folder && (archive_entry_perm(entry) & 06000U) != 0) {
-    throw refused_content(quote(name) + " is setuid or setgid");
+    member.defect = refused_content(quote(name) + " is setuid or setgid");
+  }
+  try {
+    member.path = safe_path(name);
+  } catch (const Error& error) {
+    member.defect = error;
   }
   return member;
 }

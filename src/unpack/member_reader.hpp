@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/source.hpp"
 
 struct archive;
@@ -19,9 +20,11 @@ struct Member {
   std::string target;  // of either kind of link, as written
   std::uint64_t size;
   bool executable;
+  // Why it must not be written, if so. Its path is then as the archive has it.
+  std::optional<Error> defect;
 };
 
-// An archive's members, through libarchive. Devices, setuid files and unsafe names are Fault::integrity.
+// An archive's members, through libarchive. Devices, setuid files and unsafe names have a defect.
 class MemberReader {
  public:
   enum class Format : std::uint8_t { zip, seven_zip, tar_gz };

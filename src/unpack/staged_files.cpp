@@ -28,7 +28,9 @@ class WriteBehind {
     }
     finish();
     std::swap(buffer, spare_);
-    pending_ = std::async(std::launch::async, [this, offset] { file_.write_at(offset, spare_.first(write_size)); });
+    // Where no thread can be had, the write is done when it is waited for.
+    pending_ = std::async(std::launch::async | std::launch::deferred,
+                          [this, offset] { file_.write_at(offset, spare_.first(write_size)); });
   }
 
   void finish() {
@@ -45,8 +47,12 @@ class WriteBehind {
 
 }  // namespace
 
-StagedFiles::StagedFiles(Path folder, Router router, bool read_only, std::uint64_t size_limit)
-    : folder_(std::move(folder)), router_(std::move(router)), read_only_(read_only), size_limit_(size_limit) {}
+StagedFiles::StagedFiles(Path folder, Router router, Defects defects, bool read_only, std::uint64_t size_limit)
+    : folder_(std::move(folder)),
+      router_(std::move(router)),
+      defects_(defects),
+      read_only_(read_only),
+      size_limit_(size_limit) {}
 
 void StagedFiles::add(const Member& member, MemberReader& reader, Buffer& buffer) {
   using enum Member::Type;
@@ -55,6 +61,9 @@ void StagedFiles::add(const Member& member, MemberReader& reader, Buffer& buffer
     throw too_large(size_limit_);
   }
   const auto place = member.type == folder ? std::nullopt : router_(member.path);
+  if (member.defect && (place || defects_ == Defects::refused_anywhere)) {
+    throw Error(*member.defect);
+  }
   if (!place) {
     return;
   }

@@ -21,7 +21,10 @@ using Router = std::function<std::optional<Place>(std::string_view member_path)>
 // through one. Several threads may add members, each with a reader of its own.
 class StagedFiles {
  public:
-  StagedFiles(Path folder, Router router, bool read_only, std::uint64_t size_limit);
+  // An installer holds much that is thrown away, and what is odd about that does not matter.
+  enum class Defects : std::uint8_t { refused_anywhere, refused_where_kept };
+
+  StagedFiles(Path folder, Router router, Defects defects, bool read_only, std::uint64_t size_limit);
 
   static Path files_in(const Path& component_folder) { return component_folder / "files"; }
 
@@ -47,6 +50,7 @@ class StagedFiles {
 
   Path folder_;
   Router router_;
+  Defects defects_;
   bool read_only_;
   std::uint64_t size_limit_;
   std::mutex mutex_;

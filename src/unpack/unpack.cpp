@@ -48,7 +48,15 @@ void unpack_zip(Source& source, const UnpackJob& job, StagedFiles& staged, const
   std::atomic<std::size_t> next_large = 0;
   std::atomic<std::size_t> next_small = 0;
   // More threads than cores, as each also waits for the disk.
-  const auto threads = size < mebibyte ? 1 : std::min(job.pool.cores() + 1, most_threads);
+  std::vector<Budget::Share> further_threads;
+  while (size >= mebibyte && further_threads.size() < std::min(job.pool.cores(), most_threads)) {
+    auto share = job.pool.memory.try_take(5 * mebibyte);
+    if (!share) {
+      break;
+    }
+    further_threads.push_back(std::move(share));
+  }
+  const auto threads = further_threads.size() + 1;
   parallel_for(threads, threads, cancel, [&](std::size_t /*thread*/, const Cancel& stop) {
     Buffer buffer;
     for (auto* next : {&next_large, &next_small}) {
@@ -66,7 +74,9 @@ void unpack_zip(Source& source, const UnpackJob& job, StagedFiles& staged, const
 }
 
 StagedFiles staging_for(const UnpackJob& job, Router router) {
-  return {job.folder, std::move(router), job.read_only, unpacked_limit(job.archive.expected_size())};
+  using enum StagedFiles::Defects;
+  return {job.folder, std::move(router), job.archive.is_installer() ? refused_where_kept : refused_anywhere,
+          job.read_only, unpacked_limit(job.archive.expected_size())};
 }
 
 StagedComponents unpack_from(const InstallerPayload& payload, Source& source, const UnpackJob& job,

@@ -44,6 +44,11 @@ XzDecoder::XzDecoder(Source& source, Buffer output, const Cancel& cancel)
 
 XzDecoder::~XzDecoder() = default;
 
+std::uint64_t XzDecoder::memory_for(const XzSegmentStart& start) {
+  // With its buffers, and what rounding to huge pages adds.
+  return lzma_raw_decoder_memusage(XzBlock(start.block_header, start.check).filters.data()) + 2 * huge_page;
+}
+
 void XzDecoder::decode(const XzSegmentStart& start, const Reach& reach, const Emit& emit) {
   const XzBlock block(start.block_header, start.check);
   if (const auto status = lzma_raw_decoder(&stream_->lzma, block.filters.data()); status == LZMA_MEM_ERROR) {

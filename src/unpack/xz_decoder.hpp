@@ -42,6 +42,7 @@ class XzDecoder {
   XzDecoder(Source& source, Buffer output, const Cancel& cancel);
   ~XzDecoder();
 
+  static std::uint64_t memory_for(const XzSegmentStart& start);
   void decode(const XzSegmentStart& start, const Reach& reach, const Emit& emit);
 
  private:

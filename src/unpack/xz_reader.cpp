@@ -26,12 +26,8 @@ XzReader::XzReader(Source& source, const XzLimits& limits, DecodePool& pool, Pat
 XzReader::~XzReader() {
   walker_.stop();
   workers_.stop();
-  for (const auto& segment : segments_) {
-    if (segment.holds_place) {
-      pool_.leave_place();
-    }
-  }
-  pool_.give_back(std::move(current_));
+
+  pool_.buffers.give_back(std::move(current_));
 }
 
 std::pair<std::size_t, std::size_t> XzReader::blocks_and_segments() const {
@@ -86,8 +82,11 @@ void XzReader::start_segment(XzSegmentStart start, std::uint64_t end) {
   walker_.cancel().wait(output_taken_, lock, [&] { return segments_.size() < most_waiting_segments; });
   segments_.push_back({.start = std::move(start), .end = end});
   output_taken_.notify_all();
-  if (++segment_count_ <= std::min(pool_.cores(), most_workers)) {
-    workers_.start([this] { guarded([this] { work(); }); });
+  const auto worker = [this] { guarded([this] { work(); }); };
+  if (++segment_count_ == 1) {
+    workers_.start(worker);
+  } else if (segment_count_ <= std::min(pool_.cores(), most_workers)) {
+    workers_.try_start(worker);
   }
 }
 
@@ -106,31 +105,56 @@ void XzReader::end_block(std::string check) {
 }
 
 // Null once there are no more.
-XzReader::Segment* XzReader::claim_segment() {
+XzReader::Segment* XzReader::claim_segment(std::optional<XzDecoder>& decoder, Budget::Share& decoder_memory) {
   std::unique_lock lock(mutex_);
   while (!is_walked_ || started_ < segments_.size()) {
     workers_.cancel().check();
-    if (started_ < segments_.size() && (started_ == 0 || pool_.try_go_ahead())) {
-      segments_[started_].holds_place = started_ > 0;
+    if (started_ < segments_.size() && try_admit(segments_[started_], decoder_memory)) {
       return &segments_[started_++];
     }
-    // A place may also come free in another archive, which does not notify us.
-    output_taken_.wait_for(lock, std::chrono::milliseconds(5));
+    // A place or memory may also come free in another archive, which does not notify us. Meanwhile this worker's
+    // dictionary may be just what that one is waiting for.
+    if (output_taken_.wait_for(lock, std::chrono::milliseconds(5)) == std::cv_status::timeout) {
+      decoder.reset();
+      decoder_memory.reset();
+    }
   }
   return nullptr;
 }
 
+// The segment being read decodes on the share that its archive was given. One ahead of it needs a share of its own.
+bool XzReader::try_admit(Segment& segment, Budget::Share& decoder_memory) {
+  if (started_ == 0) {
+    return true;
+  }
+  auto place = pool_.places_ahead.try_take(1);
+  auto output = place ? pool_.memory.try_take(buffers_ahead * mebibyte) : nullptr;
+  if (output && !decoder_memory) {
+    decoder_memory = pool_.memory.try_take(XzDecoder::memory_for(segment.start));
+  }
+  if (!output || !decoder_memory) {
+    return false;
+  }
+  segment.place_ahead = std::move(place);
+  segment.memory_ahead = std::move(output);
+  return true;
+}
+
 void XzReader::work() {
   const auto& cancel = workers_.cancel();
-  XzDecoder decoder(source_, pool_.take_buffer(), cancel);
-  while (auto* segment = claim_segment()) {
+  Budget::Share decoder_memory;
+  std::optional<XzDecoder> decoder;
+  while (auto* segment = claim_segment(decoder, decoder_memory)) {
+    if (!decoder) {
+      decoder.emplace(source_, pool_.buffers.take(), cancel);
+    }
     const auto reach = [&](std::uint64_t position) {
       std::unique_lock lock(mutex_);
       cancel.wait(input_found_, lock, [&] { return segment->end > position || segment->has_ended; });
       return segment->end;
     };
     auto counted = segment->start.begin;
-    decoder.decode(segment->start, reach, [&](Buffer buffer, std::size_t size, std::uint64_t position) {
+    decoder->decode(segment->start, reach, [&](Buffer buffer, std::size_t size, std::uint64_t position) {
       consumed_ += position - std::exchange(counted, position);
       return emit(*segment, std::move(buffer), size);
     });
@@ -143,7 +167,7 @@ void XzReader::work() {
 Buffer XzReader::emit(Segment& segment, Buffer buffer, std::size_t size) {
   std::unique_lock lock(mutex_);
   const auto has_room = [&] {
-    return segment.pieces_in_memory < (segment.holds_place ? buffers_ahead : buffers_while_read);
+    return segment.pieces_in_memory < (segment.place_ahead ? buffers_ahead : buffers_while_read);
   };
   // The reader is about to make room, unless it has yet to get here or to work through the scratch file.
   if (&segment == &segments_.front() && segment.pieces_in_memory == segment.pieces.size()) {
@@ -153,7 +177,7 @@ Buffer XzReader::emit(Segment& segment, Buffer buffer, std::size_t size) {
     segment.pieces.push_back({std::move(buffer), 0, size});
     ++segment.pieces_in_memory;
     output_ready_.notify_all();
-    return pool_.take_buffer();
+    return pool_.buffers.take();
   }
   const auto& scratch = scratch_ ? *scratch_ : scratch_.emplace(os::File::scratch(scratch_path_));
   const auto offset = std::exchange(scratch_size_, scratch_size_ + size);
@@ -181,9 +205,9 @@ std::optional<XzReader::Piece> XzReader::take_piece() {
     auto& segment = segments_.front();
     auto& check = check_ ? *check_ : check_.emplace(segment.start.check);
     output_taken_.notify_all();
-    if (segment.holds_place && segment.pieces.size() <= buffers_while_read) {
-      segment.holds_place = false;
-      pool_.leave_place();
+    if (segment.pieces.size() <= buffers_while_read) {
+      segment.place_ahead.reset();
+      segment.memory_ahead.reset();
     }
     if (!segment.pieces.empty()) {
       auto piece = std::move(segment.pieces.front());
@@ -201,7 +225,7 @@ std::optional<XzReader::Piece> XzReader::take_piece() {
 }
 
 std::string_view XzReader::next() {
-  pool_.give_back(std::exchange(current_, {}));
+  pool_.buffers.give_back(std::exchange(current_, {}));
   auto piece = take_piece();
   if (!piece) {
     return {};
@@ -209,7 +233,7 @@ std::string_view XzReader::next() {
   if (piece->buffer) {
     current_ = std::move(piece->buffer);
   } else {
-    current_ = pool_.take_buffer();
+    current_ = pool_.buffers.take();
     if (scratch_->read_at(piece->scratch_offset, current_.all().first(piece->size)) != piece->size) {
       throw Error(Fault::other, "the scratch file was cut short");
     }

@@ -46,7 +46,8 @@ class XzReader : private XzVisitor {
     std::deque<Piece> pieces;
     std::size_t pieces_in_memory = 0;
     bool is_decoded = false;
-    bool holds_place = false;
+    Budget::Share place_ahead;  // these two are held until the reader has caught up
+    Budget::Share memory_ahead;
   };
 
   void start_segment(XzSegmentStart start, std::uint64_t end) override;
@@ -56,7 +57,8 @@ class XzReader : private XzVisitor {
 
   void guarded(const std::function<void()>& work);
   void work();
-  Segment* claim_segment();
+  Segment* claim_segment(std::optional<XzDecoder>& decoder, Budget::Share& decoder_memory);
+  bool try_admit(Segment& segment, Budget::Share& decoder_memory);
   Buffer emit(Segment& segment, Buffer buffer, std::size_t size);
   std::optional<Piece> take_piece();
   void prove_guesses(std::string_view bytes);

@@ -105,3 +105,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for 
 )
 def test_a_bad_matrix_is_refused_before_any_request(expand, bare, text, words):
     assert words in str(expand(text, code=2)) and not bare.server.requests
+
+
+def test_a_long_value_in_many_rows_is_refused(bare):
+    bare.write("m.yml", f"cuda: ['12.8']\nnote: [{'x' * 500_000}]\nn: {list(range(9000))}\n")
+    assert "limit of 32 MiB" in bare.refuse(2, "matrix", "m.yml")

@@ -73,6 +73,7 @@ def make_run(folder, path):
         f"cuda_cudart/{target}/lib/libcudart.so.11": "",
         f"libcublas/{target}/include/cublas.h": "",
         "cuda_samples/sample.cu": "",
+        "cuda_samples/an odd name? ": "",
         "NVIDIA-Linux-driver.run": "",
         "EULA.txt": "terms",
     }
@@ -129,6 +130,12 @@ def test_an_old_installer_is_verified_unpacked_and_fetched_once(bare, platform, 
     assert (bare.install(*request) / "include/cublas.h").exists() and len(bare.server.requests) == 1
     assert not [file for file in (*bare.home.rglob("*"), *root.rglob("*")) if file.name in ("sample.cu", "ran")]
     assert not list(root.rglob("*.nvi"))
+    assert "cuda_nvprof" not in (root / "version.json").read_text()
+
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    bare.run("lock", "-c", "compiler,cufft", "--upgrade")
+    bare.write("cudaup.lock", (bare.cwd / "cudaup.lock").read_text().replace(archive["sha256"], digest))
+    assert "has no cufft" in bare.refuse(3, "install", *request)
 
 
 def test_long_paths_and_accents(bare):

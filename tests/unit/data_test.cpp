@@ -22,7 +22,7 @@ void read_as(const Json& json) {
 const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
     {"manifests/architectures.json", {read_as<ArchitectureFacts>, {"ambiguous_gpus", "generations"}}},
     {"manifests/compilers.json", {read_as<CompilerFacts>, {"families", "visual_studio"}}},
-    {"manifests/components.json", {read_as<ComponentFacts>, {}}},
+    {"manifests/components.json", {read_as<ComponentFacts>, {"absent"}}},
     {"manifests/drivers.json", {read_as<DriverFacts>, {}}},
     {"manifests/installers.json", {read_as<InstallerFacts>, {"folders", "flat_folders"}}},
     {"manifests/jimver.json", {read_as<JimverFacts>, {"renamed"}}},

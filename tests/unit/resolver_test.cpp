@@ -146,6 +146,13 @@ TEST_CASE("every real manifest parses, and the built-in data agrees with it") {
           CHECK((info != nullptr && info->cuda.holds(label)));
         }
       }
+      for (const auto& platform : product == toolkit_product ? platforms() : std::vector<Platform>{}) {
+        const Catalog catalog{.manifests = {{id, std::make_shared<Manifest>(manifest)}}};
+        const auto result = resolve(parse_request({{"cuda", label.text()}, {"components", "all"}}, platform.name),
+                                    catalog, Suggest::nothing);
+        CAPTURE(platform.name);
+        CHECK(result.gaps.empty());
+      }
     }
   }
   CHECK(count >= 192);

@@ -193,6 +193,7 @@ def nginx(root, scratch, tls=False, extra=""):
     folders = "".join(f"{kind}_temp_path .; " for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
     (scratch / "nginx.conf").write_text(
         f"daemon off; master_process off; pid nginx.pid; events {{ worker_connections 2048; }} http {{ {folders}"
+        "limit_conn_zone $binary_remote_addr zone=z:1m; "
         f'access_log access.log; sendfile on; server {{ listen 127.0.0.1:{port} {listen}; root "{root}"; {extra} }} }}'
     )
     with running(["/usr/sbin/nginx", "-p", scratch, "-e", "nginx.log", "-c", "nginx.conf"], port):
