@@ -266,6 +266,9 @@ class Decider {
     if (result.conflict) {
       throw conflict_error(*result.conflict, user_, request_, context_);
     }
+    if (pins_the_toolkit(request_)) {
+      require_complete(result.plan.value());  // The built-in data cannot tell which release that is.
+    }
     return {std::move(result.plan), std::move(result.passed_over)};
   }
 

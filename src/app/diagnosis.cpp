@@ -110,7 +110,7 @@ Findings check_driver_fit(const Driver& driver, const Activation& activation) {
     return driver.trouble.empty() ? findings : Findings{{true, driver.trouble, "sudo reboot"}};
   }
   const std::string suitable = "cudaup use --driver auto --arch native";
-  const auto support = driver_support(*driver.version, release, activation.platform->is_windows());
+  const auto support = support_by(driver, release);
   if (support == DriverSupport::minor_version) {
     findings.push_back(
         {false,

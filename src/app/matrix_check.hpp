@@ -10,9 +10,9 @@ struct MatrixFile {
 };
 
 struct MatrixJob {
-  Json columns;         // with `release`, where there is one
+  Json columns;         // with `release`, which is empty for a row without CUDA
   std::string request;  // as arguments
-  std::size_t line;
+
   std::optional<Error> problem;
 };
 

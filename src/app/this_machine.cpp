@@ -12,17 +12,6 @@
 namespace cudaup {
 namespace {
 
-// A GPU that is newer than this cudaup is left out.
-std::vector<GpuCode> code_for(const std::vector<Gpu>& gpus) {
-  std::vector<GpuCode> code;
-  for (const auto& gpu : gpus) {
-    if (const auto* architecture = architecture_facts().find(gpu.capability)) {
-      add_once(code, {architecture});
-    }
-  }
-  return code;
-}
-
 std::vector<Compiler> compilers_here(Context& context) {
   return map_to(context.compilers().all(), [](const HostCompiler& compiler) -> Compiler { return compiler; });
 }
@@ -49,7 +38,7 @@ std::vector<GpuCode> native_code() {
                   "upgrade cudaup, or " + hint);
     }
   }
-  return code_for(driver.gpus);
+  return request_of(driver).arch.targets;
 }
 
 Compiler compiler_at(const std::string& typed, Context& context) {
@@ -74,6 +63,14 @@ Request filled_in(Request request, Context& context) {
   if (!wanted.compiler_path.empty()) {
     request.compilers = {compiler_at(wanted.compiler_path, context)};
   }
+  // A family without a version, such as g++, means those of it that this machine has.
+  if (request.names_a_compiler() && request.compilers.front().version.size() == 0 &&
+      request.platform == native_platform() && request.target.empty()) {
+    auto here = compilers_here(context);
+    std::erase_if(here, [&](const Compiler& compiler) { return compiler.family != request.compilers.front().family; });
+    request.compilers = here.empty() ? request.compilers : here;
+    request.from_machine.compiler_version = !here.empty();
+  }
   if (wanted.compiler) {
     request.compilers = compilers_here(context);
     if (request.compilers.empty()) {
@@ -82,6 +79,7 @@ Request filled_in(Request request, Context& context) {
   }
   if (wanted.driver) {
     request.driver = probe_driver().version;
+    request.driver_cuda = probe_driver().cuda;
     if (!request.driver) {
       context.reporter.warn("--driver auto rules nothing out, as " + why_no_driver());
     }
@@ -102,8 +100,14 @@ void require_no_machine_words(const Request& request, const Words& words, const 
 }
 
 Request narrowed_to_machine(Request request, const Driver& driver, Context& context) {
-  request.arch.targets = code_for(driver.gpus);
+  request.arch.targets = request_of(driver).arch.targets;
   request.driver = driver.version;
+  request.driver_cuda = driver.cuda;
+  // In a container, only its GPU tells a Jetson from a server.
+  const auto* board = driver.gpus.empty() ? nullptr : board_with(driver.gpus.front().capability);
+  if (board != nullptr && os::processor_name() == "aarch64") {
+    request.platform = board->name;
+  }
   request.compilers = compilers_here(context);
   request.glibc = glibc_here();
   request.from_machine = {.compiler = true, .driver = true, .glibc = true};
@@ -117,10 +121,11 @@ Strings objections_of_machine(const Request& request, const Version& release, co
   }
   Request here{.platform = request.platform, .compat = request.compat};
   if (request.arch.targets.empty()) {
-    here.arch.targets = code_for(driver.gpus);
+    here.arch.targets = request_of(driver).arch.targets;
   }
   if (!request.driver) {
     here.driver = driver.version;
+    here.driver_cuda = driver.cuda;
   }
   auto verdict = check_release(here, release);
   append(verdict.refusals, verdict.doubts);

@@ -10,18 +10,23 @@
 namespace cudaup {
 namespace {
 
+// Two letters that have changed places count as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), std::size_t{0});
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == b[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+  std::vector<std::vector<std::size_t>> edits(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      if (i == 0 || j == 0) {
+        edits[i][j] = i + j;
+        continue;
+      }
+      edits[i][j] =
+          std::min({edits[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1), edits[i - 1][j] + 1, edits[i][j - 1] + 1});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        edits[i][j] = std::min(edits[i][j], edits[i - 2][j - 2] + 1);
+      }
     }
   }
-  return row.back();
+  return edits.back().back();
 }
 
 }  // namespace
@@ -182,6 +187,19 @@ std::string shell_word(std::string_view text) {
 std::string value_of(const std::map<std::string, std::string>& values, const std::string& key) {
   const auto found = values.find(key);
   return found == values.end() ? "" : found->second;
+}
+
+bool starts_with_digit(std::string_view text) {
+  return !text.empty() && contains(digits, text.front());
+}
+
+std::pair<std::string, std::string> split_off_number(std::string_view word) {
+  const auto start = std::min(word.find_first_of(digits, word.find_last_not_of("0123456789.") + 1), word.size());
+  return {std::string(word.substr(0, start)), std::string(word.substr(start))};
+}
+
+bool matches_any(std::string_view text, const Strings& globs) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) { return matches_glob(text, glob); });
 }
 
 }  // namespace cudaup

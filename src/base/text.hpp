@@ -26,6 +26,13 @@ std::string join(const Strings& pieces, std::string_view separator);
 // Removes the affix if it is there, and says whether it was.
 bool take_prefix(std::string_view& text, std::string_view prefix);
 bool take_suffix(std::string_view& text, std::string_view suffix);
+inline constexpr std::string_view digits = "0123456789";
+bool starts_with_digit(std::string_view text);
+// "libcudnn9" is "libcudnn" and "9". The number may have dots.
+std::pair<std::string, std::string> split_off_number(std::string_view word);
+// Whether any of the globs matches.
+bool matches_any(std::string_view text, const Strings& globs);
+
 std::optional<std::uint64_t> parse_number(std::string_view text);
 std::uint64_t little_endian(std::string_view bytes);
 // `*` stands for any run of characters, slashes included.

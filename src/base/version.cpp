@@ -14,7 +14,7 @@ constexpr std::uint32_t largest_number = std::numeric_limits<std::uint32_t>::max
 
 // Longer relations come first, so that ">=" is not read as ">".
 std::string_view take_relation(std::string_view& text) {
-  for (const std::string_view relation : {">=", "<=", "!=", ">", "<"}) {
+  for (const std::string_view relation : {">=", "<=", "!=", "~=", ">", "<"}) {
     if (take_prefix(text, relation)) {
       return relation;
     }
@@ -22,6 +22,14 @@ std::string_view take_relation(std::string_view& text) {
   take_prefix(text, "=");
   take_prefix(text, "=");
   return "";
+}
+
+// "12.4.*" is 12.4. So is "12.4a0", conda's way to put a bound before the pre-releases of 12.4, of which CUDA has none.
+std::string_view without_wildcards(std::string_view word) {
+  while (take_suffix(word, ".x") || take_suffix(word, ".*") || take_suffix(word, "*") || take_suffix(word, "a0")) {
+  }
+  take_prefix(word, "v");
+  return word;
 }
 
 }  // namespace
@@ -75,36 +83,50 @@ std::strong_ordering Version::compare_to_prefix(const Version& prefix) const {
   return std::strong_ordering::equal;
 }
 
-VersionRange VersionRange::parse(std::string_view text) {
-  const auto refusal = [&] {
-    return Error(Fault::input, quote(text) + " is not a version or a range",
-                 "write it as 12, 12.9, 12.9.1, latest or '>=12.4,<13'");
-  };
-  const std::string lowered = lower(trim(text));
+// Holds everything where the text is no list of bounds.
+VersionRange VersionRange::parse_bounds(std::string_view text, const WordReader& read_word) {
   VersionRange range;
-  if (lowered == "latest") {
-    return range;
-  }
-  for (std::string_view rest = lowered; !rest.empty();) {
+  std::size_t plain_versions = 0;
+  for (std::string_view rest = trim(text); !rest.empty();) {
     const auto relation = take_relation(rest);
     rest = trim(rest);
-    std::string_view word = rest.substr(0, rest.find_first_of(", \t"));
+    const auto word = rest.substr(0, rest.find_first_of(", \t"));
     rest = trim(rest.substr(word.size()));
     take_prefix(rest, ",");
     rest = trim(rest);
-    take_prefix(word, "v");
-    while (take_suffix(word, ".x") || take_suffix(word, ".*")) {
+    const auto version = read_word(without_wildcards(word));
+    if (!version || !version->suffix().empty() || (relation == "~=" && version->size() < 2)) {
+      return {};
     }
-    const auto version = Version::try_parse(word);
-    if (!version || !version->suffix().empty()) {
-      throw refusal();
+    if (relation == "~=") {
+      range.bounds_.push_back({">=", *version});
+      range.bounds_.push_back({"<=", Version::parse(version->text().substr(0, version->text().rfind('.')))});
+    } else {
+      range.bounds_.push_back({relation, *version});
     }
-    range.bounds_.push_back({relation, *version});
+    plain_versions += relation.empty() ? 1U : 0U;
   }
   // "12,9" is a decimal comma or a list, and must not pass as a range that holds nothing.
-  if (range.bounds_.empty() || std::count_if(range.bounds_.begin(), range.bounds_.end(),
-                                             [](const Bound& b) { return b.relation.empty(); }) > 1) {
-    throw refusal();
+  return plain_versions > 1 ? VersionRange() : range;
+}
+
+VersionRange VersionRange::parse(std::string_view text, const WordReader& read_word) {
+  const std::string lowered = lower(trim(text));
+  VersionRange range;
+  if (lowered == "latest" || lowered == "*") {
+    return range;
+  }
+  for (const auto& part : split_exactly(lowered, '|')) {
+    auto alternative = parse_bounds(part, read_word);
+    if (alternative.is_open()) {
+      throw Error(Fault::input, quote(text) + " is not a version or a range",
+                  "write it as 12, 12.9, 12.9.1, latest or '>=12.4,<13'");
+    }
+    if (range.is_open()) {
+      range = std::move(alternative);
+    } else {
+      range.alternatives_.push_back(std::move(alternative));
+    }
   }
   return range;
 }
@@ -116,13 +138,23 @@ VersionRange VersionRange::of(const Version& version) {
 }
 
 VersionRange VersionRange::within(const VersionRange& other) const {
-  VersionRange range = *this;
+  VersionRange range;
+  range.bounds_ = bounds_;
   append(range.bounds_, other.bounds_);
+  for (const auto& alternative : alternatives_) {
+    range.alternatives_.push_back(alternative.within(other));
+  }
+  for (const auto& alternative : other.alternatives_) {
+    range.alternatives_.push_back(within(alternative));
+  }
   return range;
 }
 
 bool VersionRange::holds(const Version& version) const {
-  return std::all_of(bounds_.begin(), bounds_.end(), [&](const Bound& bound) {
+  if (std::ranges::any_of(alternatives_, [&](const VersionRange& other) { return other.holds(version); })) {
+    return true;
+  }
+  return std::ranges::all_of(bounds_, [&](const Bound& bound) {
     const auto order = version.compare_to_prefix(bound.version);
     if (bound.relation.empty()) {
       return std::is_eq(order);
@@ -135,15 +167,22 @@ bool VersionRange::holds(const Version& version) const {
 }
 
 const Version* VersionRange::single() const {
-  return bounds_.size() == 1 && bounds_[0].relation.empty() ? &bounds_[0].version : nullptr;
+  return bounds_.size() == 1 && bounds_[0].relation.empty() && alternatives_.empty() ? &bounds_[0].version : nullptr;
 }
 
 std::string VersionRange::text() const {
   const auto spell = [](const Bound& bound) { return std::string(bound.relation) + bound.version.text(); };
-  return bounds_.empty() ? "latest" : join(map_to(bounds_, spell), ",");
+  auto text = bounds_.empty() ? "latest" : join(map_to(bounds_, spell), ",");
+  for (const auto& alternative : alternatives_) {
+    text += "|" + alternative.text();
+  }
+  return text;
 }
 
 std::string VersionRange::in_words() const {
+  if (!alternatives_.empty()) {
+    return text();
+  }
   if (bounds_.size() == 1 && bounds_[0].relation == ">=") {
     return bounds_[0].version.text() + " or later";
   }

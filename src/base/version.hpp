@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,7 +44,11 @@ class Version {
 class VersionRange {
  public:
   VersionRange() = default;
-  static VersionRange parse(std::string_view text);
+  // Gives the version that one word of a range stands for.
+  using WordReader = std::function<std::optional<Version>(std::string_view)>;
+
+  // Also takes pip's and conda's "~=12.4", "12.4.*", "<13.0a0" and "12.4|12.6".
+  static VersionRange parse(std::string_view text, const WordReader& read_word = Version::try_parse);
   // All that `version` is a prefix of.
   static VersionRange of(const Version& version);
   // What this and the other both hold.
@@ -64,7 +69,10 @@ class VersionRange {
     std::string_view relation;
     Version version;
   };
+  static VersionRange parse_bounds(std::string_view text, const WordReader& read_word);
+
   std::vector<Bound> bounds_;
+  std::vector<VersionRange> alternatives_;  // each holds versions besides those of `bounds_`
 };
 
 }  // namespace cudaup

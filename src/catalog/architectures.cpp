@@ -22,19 +22,10 @@ static void from_json(const Json& json, Architecture& row) {
   row.suffix = row.name.back() > '9' ? row.name.back() : '\0';
 }
 
-static void from_json(const Json& json, ArchitectureFacts::Gpu& row) {
-  data::Row(json)
-      .required("sm", row.number)
-      .required("names", row.names)
-      .optional("unconfirmed", row.unconfirmed)
-      .finish();
-}
-
 void from_json(const Json& json, ArchitectureFacts& facts) {
   data::Row(json)
       .required("targets", facts.targets)
-      .required("gpus", facts.gpus)
-      .required("ambiguous_gpus", facts.ambiguous_gpus)
+
       .required("generations", facts.generations)
       .required("unknown_to_pytorch", facts.unknown_to_pytorch)
       .finish();

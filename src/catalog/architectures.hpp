@@ -22,14 +22,8 @@ struct Architecture {
 };
 
 struct ArchitectureFacts {
-  struct Gpu {
-    int number = 0;
-    Strings names;  // globs of lower-case names without spaces; the first row that matches counts
-    bool unconfirmed = false;
-  };
   std::vector<Architecture> targets;  // in ascending order
-  std::vector<Gpu> gpus;
-  std::map<std::string, std::string> ambiguous_gpus;
+
   std::map<std::string, std::string> generations;  // in PyTorch's syntax
   std::vector<int> unknown_to_pytorch;
 

@@ -41,9 +41,20 @@ static void from_json(const Json& json, CompilerFacts::HeaderRepair& row) {
   data::Row(json).required("cuda", row.cuda).required("glibc", row.glibc).required("functions", row.functions).finish();
 }
 
+static void from_json(const Json& json, CompilerFacts::VisualStudio& row) {
+  data::Row(json)
+      .required("year", row.year)
+      .required("product", row.product)
+      .required("toolset", row.toolset)
+      .required("first", row.first)
+      .required("last", row.last)
+      .finish();
+}
+
 void from_json(const Json& json, CompilerFacts& facts) {
   data::Row(json)
       .required("families", facts.families)
+      .required("programs", facts.programs)
       .required("hosts", facts.hosts)
       .required("standards", facts.standards)
       .required("bad_pairs", facts.bad_pairs)

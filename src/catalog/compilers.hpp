@@ -38,11 +38,20 @@ struct CompilerFacts {
     Version glibc;
     Strings functions;
   };
-  std::map<std::string, std::string> families;  // by every name that people use
+  struct VisualStudio {
+    std::string year;
+    std::string product;  // the 17 of "17.10"
+    std::string toolset;  // the 143 of "v143"
+    Version first;        // its compilers
+    Version last;
+  };
+
+  std::map<std::string, Strings> families;  // the names that people use for each
+  std::map<std::string, Strings> programs;  // by family, as they are called on PATH
   std::vector<Hosts> hosts;
   std::vector<Standard> standards;
   std::vector<BadPair> bad_pairs;
-  std::map<std::string, std::string> visual_studio;  // a year's newest compiler
+  std::vector<VisualStudio> visual_studio;
   std::vector<HeaderRepair> header_repairs;
 
   [[nodiscard]] const Hosts& hosts_at(const Version& release) const;

@@ -49,7 +49,7 @@ static void from_json(const Json& json, Layout::Link& row) {
 }
 
 static void from_json(const Json& json, Layout::Launcher& row) {
-  data::Row(json).required("path", row.path).required("runs", row.runs).finish();
+  data::Row(json).required("path", row.path).required("runs", row.runs).optional("processor", row.processor).finish();
 }
 
 void from_json(const Json& json, Layout& layout) {
@@ -84,13 +84,10 @@ Filter filter_named(std::string_view name) {
 }
 
 bool Layout::keeps(std::string_view path, Filter filter) const {
-  const auto among = [](std::string_view text, const Strings& globs) {
-    return std::ranges::any_of(globs, [&](const std::string& glob) { return matches_glob(text, glob); });
-  };
   if (filter == Filter::runtime_only) {
-    return path == "LICENSE" || (among(name_of(path), shared_libraries) && !among(path, link_time_only));
+    return path == "LICENSE" || (matches_any(name_of(path), shared_libraries) && !matches_any(path, link_time_only));
   }
-  return filter == Filter::none || !among(name_of(path), static_libraries) || among(path, linked_by_nvcc);
+  return filter == Filter::none || !matches_any(name_of(path), static_libraries) || matches_any(path, linked_by_nvcc);
 }
 
 const Layout& layout_of(const Platform& platform) {

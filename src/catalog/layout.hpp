@@ -37,7 +37,8 @@ struct Layout {
   // A script in bin/ for a program that must run from its own folder.
   struct Launcher {
     std::string path;
-    std::string runs;  // a glob
+    std::string runs;       // a glob
+    std::string processor;  // only for this one, where given
   };
 
   std::string include;

@@ -17,6 +17,19 @@ Archive read_archive(const Json& json, const std::string& product) {
                      Sha256::parse(json.at("sha256").get<std::string>()), *bytes);
 }
 
+// Some manifests give no variants and list only one major's build, which then shows only in its name:
+// "..._cuda12-archive".
+std::string variant_in_name(const std::string& path) {
+  const auto name = path.substr(path.rfind('/') + 1);
+  for (auto at = name.find("cuda"); at != std::string::npos; at = name.find("cuda", at + 1)) {
+    const auto number = name.substr(at + 4, name.find_first_not_of(digits, at + 4) - at - 4);
+    if (number.size() == 2 && at > 0 && contains(std::string_view("_-+."), name[at - 1])) {
+      return "cuda" + number;
+    }
+  }
+  return "";
+}
+
 Manifest::Entry read_entry(const std::string& name, const Json& json, const std::string& product) {
   Manifest::Entry entry;
   try {
@@ -26,7 +39,9 @@ Manifest::Entry read_entry(const std::string& name, const Json& json, const std:
     entry.version = safe_name(json.at("version").get<std::string>());
     for (const auto& [platform, value] : json.items()) {
       if (value.contains("relative_path")) {
-        entry.archives[platform][""] = read_archive(value, product);
+        auto archive = read_archive(value, product);
+        const auto variant = product == toolkit_product ? "" : variant_in_name(archive.path);
+        entry.archives[platform][variant] = std::move(archive);
       } else if (value.is_object()) {
         for (const auto& [variant, archive] : value.items()) {
           entry.archives[platform][variant] = read_archive(archive, product);

@@ -60,10 +60,19 @@ static void from_json(const Json& json, DriverFacts::Forward& row) {
       .finish();
 }
 
+static void from_json(const Json& json, DriverFacts::Jetson& row) {
+  data::Row(json).required("since", row.since).required("cuda", row.cuda).finish();
+}
+
+const Version& DriverFacts::cuda_on_jetson(const Version& driver) const {
+  return data::row_at(jetson, driver.newest()).cuda;
+}
+
 void from_json(const Json& json, DriverFacts& facts) {
   data::Row(json)
       .required("minor_version_floors", facts.minor_version_floors)
       .required("forward", facts.forward)
+      .required("jetson", facts.jetson)
       .required("before_every_release", facts.before_every_release)
       .required("gpus_without_forward", facts.gpus_without_forward)
       .finish();

@@ -54,6 +54,15 @@ struct DriverFacts {
     std::vector<std::uint32_t> branches;
     bool unconfirmed = false;
   };
+  // The CUDA that a Jetson's driver runs, by its Jetson Linux release or, from 100 up, by what nvidia-smi shows.
+  struct Jetson {
+    Version since;
+    Version cuda;
+  };
+
+  [[nodiscard]] const Version& cuda_on_jetson(const Version& driver) const;
+
+  std::vector<Jetson> jetson;
   std::vector<Floor> minor_version_floors;
   std::vector<Forward> forward;
   Version before_every_release;  // stands for a driver that runs no CUDA that cudaup offers

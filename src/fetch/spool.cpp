@@ -13,9 +13,9 @@ constexpr std::uint64_t header_size = 4096;
 constexpr std::size_t mark_digits = 20;
 
 std::uint64_t read_mark(const os::File& file) {
-  std::array<char, mark_digits> digits{};
-  const auto count = file.read_at(0, digits);
-  const auto mark = parse_number({digits.data(), count}).value_or(0);
+  std::array<char, mark_digits> number{};
+  const auto count = file.read_at(0, number);
+  const auto mark = parse_number({number.data(), count}).value_or(0);
   return file.size() > header_size && mark <= file.size() - header_size ? mark : 0;
 }
 

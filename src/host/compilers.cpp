@@ -19,8 +19,18 @@ std::string identify(const Path& path, const os::Environment& environment) {
   const auto [exit_code, output] = os::capture({path.string(), "-x", "c++", "-dM", "-E", "-"}, environment, seconds);
   const auto macro = [text = std::string_view(output)](const std::string& name) {
     const auto at = text.find("#define " + name + " ");
-    return at == std::string_view::npos ? "" : split(text.substr(at, name.size() + 16), " \r\n").at(2);
+    return at == std::string_view::npos ? "" : split(text.substr(at, name.size() + 20), " \r\n").at(2);
   };
+  // These two also define the macros of gcc or clang.
+  if (const auto major = macro("__NVCOMPILER_MAJOR__"); exit_code == 0 && !major.empty()) {
+    return fmt::format("nvhpc-{}.{}", major, macro("__NVCOMPILER_MINOR__"));
+  }
+  if (const auto number = parse_number(macro("__INTEL_LLVM_COMPILER")); exit_code == 0 && number) {
+    return fmt::format("intel-{}.{}.{}", *number / 10000, *number / 100 % 100, *number % 100);
+  }
+  if (const auto year = macro("__INTEL_COMPILER"); exit_code == 0 && !year.empty()) {
+    return fmt::format("intel-{}.{}", year, macro("__INTEL_COMPILER_UPDATE"));
+  }
   if (const auto major = macro("__clang_major__"); exit_code == 0 && !major.empty()) {
     return fmt::format("clang-{}.{}.{}", major, macro("__clang_minor__"), macro("__clang_patchlevel__"));
   }
@@ -69,6 +79,14 @@ std::string stamp_of(const Path& program, const os::Environment& environment, in
     }
   }
   return depth == 0 ? fingerprint(stamp) : stamp;
+}
+
+// Such as aarch64-linux-gnu-g++-12.
+bool is_one_of(std::string_view file, const std::string& prefix, const Strings& programs) {
+  return take_prefix(file, prefix) && std::ranges::any_of(programs, [&](const std::string& program) {
+           auto rest = file;
+           return take_prefix(rest, program) && (rest.empty() || (take_prefix(rest, "-") && Version::try_parse(rest)));
+         });
 }
 
 // cl.exe stands in VC/Tools/MSVC/<toolset>/bin/Host*/*/.
@@ -174,7 +192,14 @@ std::optional<HostCompiler> CompilerFinder::standard(const std::string& prefix) 
   return others.empty() ? std::nullopt : std::optional(others.front());
 }
 
-std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix) {
+std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix, const std::string& other_family) {
+  const auto& facts = compiler_facts();
+  Strings programs;
+  for (const auto& [family, names] : facts.programs) {
+    if (family == other_family || facts.hosts.front().supported.contains(family)) {
+      append(programs, names);
+    }
+  }
   std::vector<HostCompiler> found;
   const auto add = [&](const std::optional<HostCompiler>& compiler) {
     if (compiler &&
@@ -197,10 +222,7 @@ std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix) {
     std::error_code unreadable;
     for (const auto& entry :
          folder.is_absolute() ? fs::directory_iterator(folder, unreadable) : fs::directory_iterator()) {
-      const auto file = entry.path().filename().string();
-      if (std::string_view name = file; take_prefix(name, prefix) &&
-                                        (take_prefix(name, "g++") || take_prefix(name, "clang++")) &&
-                                        (name.empty() || (take_prefix(name, "-") && Version::try_parse(name)))) {
+      if (is_one_of(entry.path().filename().string(), prefix, programs)) {
         add(probe(entry.path()));
       }
     }
@@ -223,10 +245,14 @@ CompilerChoice choose_compiler(CompilerFinder& finder, const Request& request, c
     judged.glibc = Version::try_parse(*glibc);
   }
   const auto will_do = [&](const HostCompiler& compiler) {
-    if (is_named) {
-      const auto& named = request.compilers.front();
-      return compiler.family == named.family && std::is_eq(compiler.version.compare_to_prefix(named.version));
+    if (is_named &&
+        std::ranges::none_of(request.compilers, [&](const Compiler& named) { return named.means(compiler); })) {
+      return false;
     }
+    if (is_named && !request.from_machine.compiler_version) {
+      return true;
+    }
+
     return !check_compiler(compiler, judged, release, platform).refused();
   };
   const auto standard = finder.standard(prefix);
@@ -234,7 +260,7 @@ CompilerChoice choose_compiler(CompilerFinder& finder, const Request& request, c
     // nvcc does not read CUDAHOSTCXX, so a compiler that only that names has to be passed on.
     return {is_named || is_cross || finder.is_overridden() ? standard : std::nullopt};
   }
-  const auto all = finder.all(prefix);
+  const auto all = finder.all(prefix, is_named ? request.compilers.front().family : "");
   if (const auto* other = find_first(all, will_do)) {
     return {*other};
   }

@@ -22,8 +22,8 @@ class CompilerFinder {
   std::optional<HostCompiler> probe(const Path& path);
   // The one that builds would use by themselves. `prefix` is a cross compiler's, such as "aarch64-linux-gnu-".
   std::optional<HostCompiler> standard(const std::string& prefix = {});
-  // That one first, then the others from the newest down.
-  std::vector<HostCompiler> all(const std::string& prefix = {});
+  // That one first, then the others from the newest down. A family that there are no facts on counts only if named.
+  std::vector<HostCompiler> all(const std::string& prefix = {}, const std::string& other_family = {});
   // Whether the user's CUDAHOSTCXX is what `standard` goes by.
   [[nodiscard]] bool is_overridden() const;
   void save_cache();

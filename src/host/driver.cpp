@@ -14,6 +14,7 @@
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "resolve/checks.hpp"
+#include "resolve/gpu_name.hpp"
 
 namespace cudaup {
 namespace {
@@ -39,6 +40,10 @@ Strings places_of(const std::string& on_linux, const std::string& on_windows) {
   return places;
 }
 
+std::string cuda_text(int cuda) {
+  return fmt::format("{}.{}", cuda / 1000, cuda % 1000 / 10);
+}
+
 bool ask_nvml(const os::Library& nvml, Json& answer) {
   constexpr int library_and_module_differ = 18;
   std::array<char, 96> text{};
@@ -51,6 +56,9 @@ bool ask_nvml(const os::Library& nvml, Json& answer) {
     return false;
   }
   answer["version"] = text.data();
+  if (int cuda = 0; call(nvml, "nvmlSystemGetCudaDriverVersion_v2", &cuda) == 0) {
+    answer["cuda"] = cuda_text(cuda);
+  }
   unsigned count = 0;
   call(nvml, "nvmlDeviceGetCount_v2", &count);
   for (unsigned i = 0; i < count; ++i) {
@@ -74,7 +82,7 @@ std::string driver_version_for(int cuda) {
       return word;
     }
   }
-  const auto series = VersionRange::parse(fmt::format("{}.{}", cuda / 1000, cuda % 1000 / 10));
+  const auto series = VersionRange::parse(cuda_text(cuda));
   const auto* first = find_first(release_facts().releases, [&](const auto& row) { return series.holds(row.since); });
   const auto& row = first != nullptr ? *first : release_facts().at(series.anchor());
   return series.anchor() < release_facts().releases.front().since && first == nullptr
@@ -92,6 +100,7 @@ bool ask_libcuda(const os::Library& cuda, Json& answer) {
     return false;
   }
   answer["version"] = driver_version_for(version);
+  answer["cuda"] = cuda_text(version);
   call(cuda, "cuDeviceGetCount", &count);
   for (int i = 0; i < count; ++i) {
     std::array<char, 96> name{};
@@ -109,7 +118,9 @@ bool ask_libcuda(const os::Library& cuda, Json& answer) {
 }
 
 Driver driver_from(const Json& answer) {
-  Driver driver{.version = Version::try_parse(answer.value("version", "")), .trouble = answer.value("trouble", "")};
+  Driver driver{.version = Version::try_parse(answer.value("version", "")),
+                .cuda = Version::try_parse(answer.value("cuda", "")),
+                .trouble = answer.value("trouble", "")};
   for (const auto& gpu : member(answer, "gpus")) {
     driver.gpus.push_back({gpu.at("name"), gpu.at("capability")});
   }
@@ -154,6 +165,7 @@ void note_driver(const Path& file, const Driver& driver, const os::Environment& 
   const auto gpu_json = [](const Gpu& gpu) { return Json{{"name", gpu.name}, {"capability", gpu.capability}}; };
   const Json note{{"stamp", driver_stamp(environment)},
                   {"version", driver.version ? driver.version->text() : ""},
+                  {"cuda", driver.cuda ? driver.cuda->text() : ""},
                   {"gpus", map_to(driver.gpus, gpu_json)}};
   try {
     os::replace_file(file, pretty(note), os::Durability::cache);
@@ -185,24 +197,44 @@ std::string ask_driver() {
   return std::string(marker) + compact(answer) + "\n";
 }
 
+Request request_of(const Driver& host) {
+  Request request{.driver = host.version, .driver_cuda = host.cuda, .platform = platforms().front().name};
+  if (const auto* own = own_platform()) {
+    request.platform = board_named(native_platform()) != nullptr ? native_platform() : own->name;
+  }
+  for (const auto& gpu : host.gpus) {
+    if (const auto* architecture = architecture_facts().find(gpu.capability)) {
+      add_once(request.arch.targets, {.architecture = architecture, .gpu = find_gpu(gpu.name)});
+    }
+  }
+  return request;
+}
+
+DriverSupport support_by(const Driver& host, const Version& release) {
+  return driver_support(request_of(host), release);
+}
+
 std::string objection_to_compat(const Version& compat, const Version& release, const Driver& host) {
   if (!host.version) {
     return "this machine has no driver for it to work over";
   }
   // A Jetson's package is numbered like CUDA and not like a driver.
   const auto& own = compat[0] > 100 ? compat : release_facts().at(release).driver.on_linux;
-  if (own[0] <= (*host.version)[0]) {
+  const auto support = support_by(host, release);
+  if (request_of(host).is_for_jetson() ? support == DriverSupport::full : own[0] <= (*host.version)[0]) {
     return fmt::format("driver {} is as new", host.version->text());
   }
-  if (driver_support(*host.version, release, false) == DriverSupport::none) {
+  if (support == DriverSupport::none) {
     return fmt::format("it does not support driver {}", host.version->text());
   }
+
   for (const auto& gpu : host.gpus) {
     const auto* architecture = architecture_facts().find(gpu.capability);
     const bool is_dropped =
         architecture != nullptr && architecture->last_driver != 0 && own[0] > architecture->last_driver;
-    const auto is_named = [&](const std::string& glob) { return matches_glob(lower(gpu.name), glob); };
-    if (is_dropped || std::ranges::any_of(driver_facts().gpus_without_forward, is_named)) {
+    const auto* known = find_gpu(gpu.name);
+    if (is_dropped || (known != nullptr && known->is_geforce) ||
+        matches_any(lower(gpu.name), driver_facts().gpus_without_forward)) {
       return "it does not support the " + gpu.name;
     }
   }

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "os/process.hpp"
+#include "resolve/checks.hpp"
 
 namespace cudaup {
 
@@ -15,6 +16,7 @@ struct Gpu {
 
 struct Driver {
   std::optional<Version> version;  // empty where no driver works
+  std::optional<Version> cuda;     // the newest that it says it runs
   std::vector<Gpu> gpus;
   std::string trouble;  // why a driver that is installed does not work
 };
@@ -33,5 +35,9 @@ std::string ask_driver();
 
 // Why this forward-compatibility driver should not be used over the host's; empty where it should.
 std::string objection_to_compat(const Version& compat, const Version& release, const Driver& host);
+// This machine's driver, platform and GPUs, less any that is newer than this cudaup.
+Request request_of(const Driver& host);
+// For a release that is to run on this machine. The driver must have a version.
+DriverSupport support_by(const Driver& host, const Version& release);
 
 }  // namespace cudaup

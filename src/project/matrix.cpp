@@ -15,12 +15,6 @@ Error at(const Yaml& node, const std::string& problem, const std::string& hint =
   return {Fault::input, fmt::format("line {}: {}", node.line, problem), hint};
 }
 
-void check_count(std::size_t rows) {
-  if (rows > most_matrix_rows) {
-    throw Error(Fault::input, "the matrix has more than the limit of 10,000 rows", "split it, or drop an axis");
-  }
-}
-
 const Yaml& as_map(const Yaml::Node& node) {
   if (node->kind != Kind::map) {
     throw at(*node, "a row must hold `key: value` pairs");
@@ -34,7 +28,7 @@ const std::vector<Yaml::Node>& rows_under(const Yaml& matrix, std::string_view k
   if (list && !list->is_null() && list->kind != Kind::list) {
     throw at(*list, fmt::format("{} must be a list", key));
   }
-  check_count(list ? list->items.size() : 0);
+  check_row_count(list ? list->items.size() : 0);
   return list ? list->items : none;
 }
 
@@ -70,7 +64,7 @@ std::vector<MatrixRow> combine(const MatrixRow& axes) {
     if (axis.value->kind == Kind::list && axis.value->items.empty()) {
       throw at(*axis.value, "the axis " + quote(axis.key) + " is empty");
     }
-    check_count(count *= std::max<std::size_t>(axis.value->items.size(), 1));
+    check_row_count(count *= std::max<std::size_t>(axis.value->items.size(), 1));
   }
   std::vector<MatrixRow> rows(count, axes);
   for (std::size_t i = 0; i < count; ++i) {
@@ -141,22 +135,19 @@ std::vector<MatrixRow> expand_buildkite(const Yaml& matrix) {
   return rows;
 }
 
-std::vector<MatrixRow> expand_list(const Yaml& matrix) {
-  std::vector<MatrixRow> rows;
-  for (const auto& item : matrix.items) {
-    auto row = buildkite_cells(item);
-    auto* standard = find_first(row, [](const Yaml::Member& cell) { return lower(cell.key) == "std"; });
-    if (standard == nullptr || standard->value->items.empty()) {
-      rows.push_back(std::move(row));
-    } else {
-      for (const auto values = standard->value; const auto& value : values->items) {
-        standard->value = value;
-        rows.push_back(row);
-      }
-    }
-    check_count(rows.size());
+void find_rows(const Yaml& node, const std::string& path, const std::function<bool(const std::string&)>& is_telling,
+               Strings& found) {
+  const auto is_a_row = [&](const Yaml::Node& item) {
+    return std::ranges::any_of(item->members, [&](const Yaml::Member& cell) { return is_telling(cell.key); });
+  };
+  if (std::ranges::any_of(node.items, is_a_row) && !path.empty()) {
+    found.push_back(path);
   }
-  return rows;
+  for (const auto& member : node.members) {
+    if (member.key != "exclude") {
+      find_rows(*member.value, path + (path.empty() ? "" : ".") + member.key, is_telling, found);
+    }
+  }
 }
 
 void find_matrices(const Yaml::Node& node, const std::string& path, Strings& found) {
@@ -199,15 +190,42 @@ Yaml::Node matrix_at(const Yaml::Node& root, const std::string& path) {
   return node;
 }
 
+Strings places_of_rows(const Yaml::Node& root, const std::function<bool(const std::string&)>& is_telling) {
+  Strings found;
+  find_rows(*root, "", is_telling, found);
+  return found;
+}
+
+std::vector<MatrixRow> rows_with_each(const MatrixRow& row, std::size_t column, const std::string& member,
+                                      const std::vector<Yaml::Node>& items) {
+  return map_to(items, [&](const Yaml::Node& item) {
+    auto copy = row;
+    if (member.empty()) {
+      copy[column].value = item;
+      return copy;
+    }
+    auto object = std::make_shared<Yaml>(*row[column].value);
+    find_first(object->members, [&](const Yaml::Member& one) { return one.key == member; })->value = item;
+    copy[column].value = std::move(object);
+    return copy;
+  });
+}
+
+void check_row_count(std::size_t rows) {
+  if (rows > most_matrix_rows) {
+    throw Error(Fault::input, "the matrix has more than the limit of 10,000 rows", "split it, or drop an axis");
+  }
+}
+
 std::vector<MatrixRow> expand_matrix(const Yaml& matrix) {
   if (matrix.kind == Kind::scalar) {
     throw at(matrix, "this is not a matrix",
              "give axes, a Buildkite setup or a list of rows; --at names a place in the file");
   }
-  auto rows = matrix.kind == Kind::list ? expand_list(matrix)
+  auto rows = matrix.kind == Kind::list ? map_to(matrix.items, buildkite_cells)
               : matrix.find("setup")    ? expand_buildkite(matrix)
                                         : expand_github(matrix);
-  check_count(rows.size());
+  check_row_count(rows.size());
   if (rows.empty()) {
     throw at(matrix, "the matrix has no rows");
   }

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "base/error.hpp"
+#include "resolve/gpu_name.hpp"
 
 namespace cudaup {
 namespace {
@@ -13,9 +16,17 @@ void add_target(std::vector<GpuCode>& targets, const GpuCode& added) {
   if (auto* known = find_first(targets, [&](const GpuCode& t) { return t.architecture == added.architecture; })) {
     known->cubin |= added.cubin;
     known->ptx |= added.ptx;
+    if (added.gpu != nullptr && (known->gpu == nullptr || added.gpu->is_geforce)) {
+      known->gpu = added.gpu;
+    }
   } else {
     targets.push_back(added);
   }
+}
+
+char take_feature_suffix(std::string_view& item) {
+  const char last = item.empty() ? '\0' : item.back();
+  return take_suffix(item, "a") || take_suffix(item, "f") ? last : '\0';
 }
 
 // Empty where the item is not written as a number at all.
@@ -26,14 +37,16 @@ std::optional<GpuCode> parse_numbered(std::string_view item) {
   const bool plus_ptx = take_suffix(item, "+ptx");
   const bool only_cubin = take_suffix(item, "-real");
   const bool only_ptx = take_suffix(item, "-virtual") || take_prefix(item, "compute_");
-  take_prefix(item, "sm_") || take_prefix(item, "sm-") || take_prefix(item, "sm");
-  const char suffix = take_suffix(item, "a") ? 'a' : take_suffix(item, "f") ? 'f' : '\0';
-  const bool is_dotted = item.size() > 2 && item[item.size() - 2] == '.';
-  std::string digits(item);
-  if (is_dotted) {
-    digits.erase(digits.size() - 2, 1);
+  if (take_prefix(item, "sm") && !take_prefix(item, "_")) {
+    take_prefix(item, "-");
   }
-  const auto number = digits.size() <= 3 ? parse_number(digits) : std::nullopt;
+  const char suffix = take_feature_suffix(item);
+  const bool is_dotted = item.size() > 2 && item[item.size() - 2] == '.';
+  std::string undotted(item);
+  if (is_dotted) {
+    undotted.erase(undotted.size() - 2, 1);
+  }
+  const auto number = undotted.size() <= 3 ? parse_number(undotted) : std::nullopt;
   if (!number) {
     return std::nullopt;
   }
@@ -54,58 +67,21 @@ class ListParser {
 
   // A GPU's name may hold spaces, and so may a list, so the longest name wins.
   void add_words(std::string_view text) {
-    constexpr std::size_t longest_name = 6;
     const auto words = split(text, " \t");
-    for (std::size_t at = 0; at < words.size();) {
-      if (add_item(words[at])) {
-        ++at;
-        continue;
-      }
-      auto count = std::size_t{1};
-      while (count < longest_name && at + count < words.size() && continues_name(words, at, count)) {
-        ++count;
-      }
-      const auto first = words.begin() + static_cast<std::ptrdiff_t>(at);
-      add_gpu(join({first, first + static_cast<std::ptrdiff_t>(count)}, " "));
-      at += count;
+    for (auto rest = std::span(words); !rest.empty();) {
+      rest = rest.subspan(add_item(rest.front()) ? 1 : add_gpu(rest));
     }
   }
 
  private:
-  static std::string gpu_key(std::string name) {
-    for (const char* noise : {" ", "-", "_", "nvidia", "geforce", "tesla"}) {
-      name = replace_all(name, noise, "");
-    }
-    return name;
-  }
-
-  static const ArchitectureFacts::Gpu* find_gpu(const std::string& key) {
-    return find_first(architecture_facts().gpus, [&](const auto& gpu) {
-      return std::ranges::any_of(gpu.names, [&](const std::string& glob) { return matches_glob(key, glob); });
-    });
-  }
-
-  // Once the words so far name a GPU, a word that means something by itself starts the next item.
-  static bool continues_name(const Strings& words, std::size_t first, std::size_t count) {
-    const auto begin = words.begin() + static_cast<std::ptrdiff_t>(first);
-    const auto so_far = gpu_key(join({begin, begin + static_cast<std::ptrdiff_t>(count)}, ""));
-    const auto& next = words[first + count];
-    if (so_far.starts_with("rtx") && (next == "ada" || next == "blackwell")) {
-      return true;
-    }
-    const bool starts_item = find_gpu(gpu_key(next)) != nullptr || architecture_facts().generations.contains(next) ||
-                             contains(Strings{"rtx", "gtx", "quadro", "titan", "jetson", "nvidia", "geforce"}, next) ||
-                             (next.size() != 4 && next.find_first_of("0123456789") != std::string::npos &&
-                              !next.ends_with("gb") && !next.starts_with("hbm"));
-    return find_gpu(so_far) == nullptr || !starts_item;
-  }
-
   bool add_item(std::string_view item) {
     using enum ArchList::Keyword;
     if (item == "-gencode" || item == "--generate-code" || item == "-arch" || item == "--gpu-architecture") {
       return true;
     }
-    take_prefix(item, "-arch=") || take_prefix(item, "--gpu-architecture=");
+    if (!take_prefix(item, "-arch=")) {
+      take_prefix(item, "--gpu-architecture=");
+    }
     if (item == "all" || item == "all-major" || item == "native") {
       list_.keyword = item == "all" ? all : item == "native" ? native : all_major;
       return true;
@@ -122,40 +98,61 @@ class ListParser {
     return target.has_value();
   }
 
-  void add_gpu(const std::string& name) {
-    const auto& facts = architecture_facts();
-    const auto key = gpu_key(name);
-    if (const auto meanings = facts.ambiguous_gpus.find(key); meanings != facts.ambiguous_gpus.end()) {
-      throw Error(Fault::input, quote(name) + " names more than one GPU", "write " + meanings->second);
+  // Gives how many words the name has.
+  std::size_t add_gpu(std::span<const std::string> words) {
+    constexpr std::size_t longest_name = 10;
+    const auto name_of_first = [&](std::size_t count) {
+      return join({words.begin(), words.begin() + static_cast<std::ptrdiff_t>(count)}, " ");
+    };
+    for (auto count = std::min(words.size(), longest_name); count > 0; --count) {
+      const auto name = name_of_first(count);
+      if (const auto* gpu = find_gpu(name)) {
+        if (gpu->unconfirmed) {
+          list_.warnings.push_back(fmt::format("{} is taken to be sm_{}, which is unconfirmed", name, gpu->number));
+        }
+        add_target(list_.targets, {.architecture = architecture_facts().find(gpu->number), .gpu = gpu});
+        return count;
+      }
+      if (const auto meanings = gpus_sharing(name); !meanings.empty()) {
+        throw Error(Fault::input, quote(name) + " names more than one GPU", "write " + meanings);
+      }
     }
-    const auto* gpu = find_gpu(key);
-    if (gpu == nullptr) {
-      throw Error(Fault::input, quote(name) + " is neither an architecture nor a GPU that cudaup knows",
-                  "write it as 90, sm_90a, 8.6+PTX, a100, native, all or all-major");
-    }
-    if (gpu->unconfirmed) {
-      list_.warnings.push_back(fmt::format("{} is taken to be sm_{}, which is unconfirmed", name, gpu->number));
-    }
-    add_target(list_.targets, {facts.find(gpu->number)});
+    throw Error(Fault::input,
+                quote(name_of_first(std::min(words.size(), longest_name))) +
+                    " is neither an architecture nor a GPU that cudaup knows",
+                "write it as 90, sm_90a, 8.6+PTX, a100, native, all or all-major");
   }
 
   ArchList& list_;
 };
 
-// In nvcc's "arch=compute_90,code=[sm_90,compute_90]" only `code` says what is built. Gives each its own "code=".
+// In nvcc's "arch=compute_100f,code=[sm_100,compute_100f]", `code` says what is built, and `arch` lends it its `a` or
+// `f`. Gives each item its own "code=".
 std::string flatten_gencode(std::string text) {
-  for (const char* noise : {"-gencode=", "--generate-code=", "\\", "\"", "'"}) {
-    text = replace_all(text, noise, "");
+  for (const auto& [spelling, plain] :
+       std::initializer_list<std::pair<const char*, const char*>>{{"-gencode=", ""},
+                                                                  {"--generate-code=", ""},
+                                                                  {"\\", ""},
+                                                                  {"\"", ""},
+                                                                  {"'", ""},
+                                                                  {" -code=", ",code="},
+                                                                  {" --gpu-code=", ",code="}}) {
+    text = replace_all(text, spelling, plain);
   }
-  for (auto code = text.find(",code="); code != std::string::npos; code = text.find(",code=", code + 1)) {
-    if (const auto arch = text.rfind("arch=", code); arch != std::string::npos) {
-      std::fill(text.begin() + static_cast<std::ptrdiff_t>(arch), text.begin() + static_cast<std::ptrdiff_t>(code),
-                ' ');
+  for (auto code = text.find(",code="); code != std::string::npos; code = text.find(",code=")) {
+    const auto arch = text.rfind("compute_", code);
+    const bool has_arch = arch != std::string::npos && text.find_first_of(" ,;", arch) == code;
+    const auto start = has_arch ? text.find_last_of(" ,;\t\r\n", arch) + 1 : code;
+    std::string_view virtual_target = std::string_view(text).substr(start, code - start);
+    const char suffix = take_feature_suffix(virtual_target);
+    const auto first = code + std::string_view(",code=").size();
+    auto end = std::min(text.find_first_of(text[first] == '[' ? "]" : " ;\t\r\n", first), text.size());
+    end = std::min({end, text.find(",arch=", first), text.find(",-", first), text.find(",code=", first)});
+    std::string items;
+    for (const auto& item : split(text.substr(first, end - first), "[,")) {
+      items += " code=" + item + (suffix != 0 && contains(digits, item.back()) ? std::string(1, suffix) : "");
     }
-  }
-  for (auto open = text.find("code=["); open != std::string::npos; open = text.find("code=[")) {
-    const auto inside = text.substr(open + 6, text.find(']', open) - open - 6);
-    text.replace(open, inside.size() + 7, "code=" + replace_all(replace_all(inside, "[", ""), ",", " code="));
+    text.replace(start, end - start, items + " ");
   }
   return text;
 }
@@ -223,9 +220,10 @@ std::vector<int> GpuCode::runs_on(bool by_jit) const {
     return own.family.empty() ? std::vector{own.number} : own.family;
   }
   std::vector<int> numbers;
-  for (const auto& gpu : architecture_facts().targets) {
-    if (gpu.suffix == 0 && gpu.number >= own.number && (by_jit || (gpu.number / 10 == own.number / 10 && !gpu.tegra))) {
-      numbers.push_back(gpu.number);
+  for (const auto& other : architecture_facts().targets) {
+    if (other.suffix == 0 && other.number >= own.number &&
+        (by_jit || (other.number / 10 == own.number / 10 && !other.tegra))) {
+      numbers.push_back(other.number);
     }
   }
   return numbers;

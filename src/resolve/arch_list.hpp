@@ -1,6 +1,7 @@
 #pragma once
 
 #include "catalog/architectures.hpp"
+#include "catalog/gpus.hpp"
 
 namespace cudaup {
 
@@ -9,12 +10,15 @@ struct GpuCode {
   const Architecture* architecture;
   bool cubin = true;
   bool ptx = true;
+  const GpuFacts::Row* gpu = nullptr;  // where it was given by a GPU's name
 
   // As an item of CMAKE_CUDA_ARCHITECTURES.
   [[nodiscard]] std::string for_cmake() const;
   // The compute capabilities that can run the code: directly, or from PTX where `by_jit`.
   [[nodiscard]] std::vector<int> runs_on(bool by_jit) const;
-  bool operator==(const GpuCode&) const = default;
+  bool operator==(const GpuCode& other) const {
+    return architecture == other.architecture && cubin == other.cubin && ptx == other.ptx;
+  }
 };
 
 struct ArchList {

@@ -36,11 +36,55 @@ void check_architectures(const Request& request, const Version& release, Verdict
       const auto needed = own.twin != 0 ? earlier->cuda.anchor().text() + " or later" : own.cuda.in_words();
       verdict.refusals.push_back(fmt::format("sm_{} needs CUDA {}", own.name, needed));
     }
-    if (request.driver && own.last_driver != 0 && (*request.driver)[0] > own.last_driver) {
+  }
+}
+
+// The driver that came with the first CUDA to know an architecture is the first to run it.
+std::uint32_t first_driver_for(const Architecture& architecture) {
+  const auto& plain = *architecture_facts().find(architecture.number);
+  const auto& releases = release_facts().releases;
+  const auto* first = find_first(releases, [&](const auto& row) { return plain.cuda.holds(row.since); });
+  return first == nullptr || first == &releases.front() ? 0 : first->driver.on_linux[0];
+}
+
+void check_gpus_against_driver(const Request& request, const Version& driver, Verdict& verdict) {
+  for (const auto& code : request.arch.targets) {
+    const auto& own = *code.architecture;
+    if (own.last_driver != 0 && driver[0] > own.last_driver) {
       verdict.refusals.push_back(fmt::format("driver {} has dropped {} GPUs; {} is the last branch for sm_{}",
-                                             request.driver->text(), own.generation, own.last_driver, own.name));
+                                             driver.text(), own.generation, own.last_driver, own.name));
+    }
+    if (const auto first = first_driver_for(own); !own.tegra && driver[0] < first) {
+      verdict.refusals.push_back(
+          fmt::format("driver {} cannot run sm_{}, which needs driver {} or later", driver.text(), own.name, first));
     }
   }
+}
+
+// On Arm, a Jetson's archives and a server's are different builds. In a list of numbers that also has one that fits,
+// the odd one only adds code that nothing will load.
+void check_gpus_against_platform(const Request& request, const Version& release, const Platform& platform,
+                                 Verdict& verdict) {
+  if (platform.processor != "aarch64" || platform.is_windows()) {
+    return;
+  }
+  Strings misfits;
+  bool is_named = false;
+  for (const auto& code : request.arch.targets) {
+    const auto& own = *code.architecture;
+    const auto* board = board_with(own.number);
+    if (board != nullptr && platform_at(board->name, release) != &platform) {
+      misfits.push_back(fmt::format("sm_{} cannot run this release's archives for {}; a Jetson takes --platform {}",
+                                    own.name, platform.name, board->name));
+    } else if (!own.tegra && platform.is_tegra) {
+      misfits.push_back(fmt::format("sm_{} is no Jetson, and {} is for Jetsons; a server takes --platform arm64",
+                                    own.name, platform.name));
+    } else {
+      continue;
+    }
+    is_named |= code.gpu != nullptr;
+  }
+  append(is_named || misfits.size() == request.arch.targets.size() ? verdict.refusals : verdict.notes, misfits);
 }
 
 void check_bad_pairs(const Compiler* compiler, const Request& request, const Version& release, const Platform& platform,
@@ -88,30 +132,41 @@ void check_driver(const Request& request, const Version& release, const Platform
   const auto& driver = *request.driver;
   const auto& row = release_facts().at(release);
   const auto& needed = row.driver.on(platform.is_windows());
-  const auto support = driver_support(driver, release, platform.is_windows());
+  const auto support = driver_support(request, release);
+  const bool is_jetson = request.is_for_jetson();
+  if (!is_jetson) {
+    check_gpus_against_driver(request, driver, verdict);
+  }
   if (support == DriverSupport::full) {
-    if (row.unconfirmed) {
+    if (row.unconfirmed && !is_jetson) {
       verdict.notes.push_back(
           fmt::format("that CUDA {} needs driver {} is unconfirmed", release.text(), needed.text()));
     }
     return;
   }
+  const bool has_geforce = std::ranges::any_of(
+      request.arch.targets, [](const GpuCode& code) { return code.gpu != nullptr && code.gpu->is_geforce; });
+  if (request.compat && has_geforce) {
+    verdict.refusals.emplace_back("a GeForce GPU has no forward compatibility, and fails with error 804");
+  }
   if (request.compat && support != DriverSupport::none) {
     return;
   }
+
   if (support == DriverSupport::minor_version) {
     if (std::ranges::any_of(request.arch.targets, [](const GpuCode& target) { return !target.cubin; })) {
       verdict.refusals.push_back(fmt::format("driver {} cannot compile the PTX of a newer CUDA", driver.text()));
     }
     verdict.doubts.push_back(
         fmt::format("driver {} runs CUDA {} only through minor-version compatibility: it cannot compile this PTX, so "
-                    "build a cubin for each GPU; full support needs driver {}",
-                    driver.text(), release.text(), needed.text()));
+                    "build a cubin for each GPU; full support needs {}",
+                    driver.text(), release.text(), is_jetson ? "a newer JetPack" : "driver " + needed.text()));
     return;
   }
   verdict.refusals.push_back(fmt::format("driver {} is too old for CUDA {}", driver.text(), release[0]));
-  if (support == DriverSupport::forward) {
-    verdict.refusals.back() += "; a data centre GPU can use forward compatibility, with --compat";
+  if (support == DriverSupport::forward && !has_geforce) {
+    verdict.refusals.back() +=
+        "; a data centre GPU or a Jetson, but no GeForce, can use forward compatibility, with --compat";
   }
 }
 
@@ -136,6 +191,20 @@ void check_spellings(const Request& request, const Version& release, Verdict& ve
   for (const auto& requested : request.components) {
     if (!requested.cuda.holds(release)) {
       verdict.refusals.push_back(fmt::format("{} is named for CUDA {}", requested.typed, requested.cuda.text()));
+    }
+    if (requested.is_static && request.filter != Filter::none) {
+      verdict.refusals.push_back(fmt::format("{} names static libraries, which --{} leaves out", requested.typed,
+                                             filter_name(request.filter)));
+    }
+  }
+}
+
+void check_spelled_platforms(const Request& request, const Platform& platform, const Platform& target,
+                             Verdict& verdict) {
+  for (const auto& requested : request.components) {
+    if (const auto& named = requested.built_for; !named.allows(platform) && !named.allows(target)) {
+      verdict.refusals.push_back(fmt::format("{} is named for {}; give that as --platform or --target", requested.typed,
+                                             trim(named.system + " " + named.processor)));
     }
   }
 }
@@ -176,11 +245,38 @@ DriverSupport driver_support(const Version& driver, const Version& release, bool
   return !windows && is_listed ? DriverSupport::forward : DriverSupport::none;
 }
 
+DriverSupport driver_support(const Request& request, const Version& release) {
+  const auto& driver = request.driver.value();
+  if (!request.is_for_jetson()) {
+    return driver_support(driver, release, is_windows(request.platform));
+  }
+  const auto cuda = request.driver_cuda.value_or(driver_facts().cuda_on_jetson(driver));
+  if (release.compare_to_prefix(cuda) <= 0) {
+    return DriverSupport::full;
+  }
+  if (release[0] == cuda[0]) {
+    return DriverSupport::minor_version;
+  }
+  // The Jetson package of the next major works over it, for as long as Jetsons had archives of their own.
+  const auto* platform = platform_at(request.target.empty() ? request.platform : request.target, release);
+  return release[0] == cuda[0] + 1 && platform != nullptr && platform->is_tegra ? DriverSupport::forward
+                                                                                : DriverSupport::none;
+}
+
 Verdict check_compiler(const Compiler& compiler, const Request& request, const Version& release,
                        const Platform& platform) {
   Verdict verdict;
   if (!platform.takes_compiler(compiler.family)) {
-    verdict.refusals.push_back(fmt::format("nvcc does not work with {} on {}", compiler.family, platform.name));
+    verdict.refusals.push_back(fmt::format("nvcc does not work with {} on {}{}", compiler.family, platform.name,
+                                           platform.is_windows() ? "" : "; MSVC goes with --platform windows"));
+    return verdict;
+  }
+  if (!compiler_facts().hosts_at(release).supported.contains(compiler.family)) {
+    verdict.notes.push_back(
+        fmt::format("cudaup has no facts on which releases support {}, so it rules none out", compiler.title()));
+    return verdict;
+  }
+  if (compiler.version.size() == 0) {
     return verdict;
   }
   const auto version = compiler.version.newest();
@@ -219,6 +315,8 @@ Verdict check_release(const Request& request, const Version& release) {
   if (runs_on != platform && (platform->is_windows() || runs_on->is_windows())) {
     verdict.refusals.emplace_back("cudaup lays out cross toolkits only from Linux to Linux");
   }
+  check_gpus_against_platform(request, release, *runs_on, verdict);
+  check_spelled_platforms(request, *platform, *runs_on, verdict);
   check_compilers(request, release, *runs_on, verdict);
   check_bad_pairs(nullptr, request, release, *runs_on, verdict);
   if (request.driver) {

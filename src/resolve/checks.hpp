@@ -12,6 +12,9 @@ std::string support_name(DriverSupport support);
 // `forward` says only that the compatibility package would work, not that it is there.
 DriverSupport driver_support(const Version& driver, const Version& release, bool windows);
 
+// For the request's driver, on a Jetson too.
+DriverSupport driver_support(const Request& request, const Version& release);
+
 // The compiler, with the request's standard and glibc.
 Verdict check_compiler(const Compiler& compiler, const Request& request, const Version& release,
                        const Platform& platform);

@@ -1,32 +1,38 @@
 #include "resolve/component_list.hpp"
 
-#include <map>
+#include <fmt/format.h>
+
+#include <span>
+
+#include "catalog/names.hpp"
+#include "resolve/package_name.hpp"
+#include "resolve/spec.hpp"
 
 namespace cudaup {
 namespace {
 
 constexpr std::size_t longest_component_list = 16 * kibibyte;
 
-// What is left of a name once each packaging's additions are gone: libcublas-dev-12-9 and cublas_dev are "cublas".
-std::string essence(std::string_view name) {
-  static const Strings additions{"cuda", "dev", "devel", "static", "impl", "linux", "win", "sbsa", "aarch64", "x86"};
-  std::string result;
-  for (const auto& part : split(lower(name), "-_.")) {
-    if (!contains(additions, part) && !parse_number(part)) {
-      result += part;
+// What is left of a name once each packager's additions are gone: libcublas-dev and cublas_dev are "cublas".
+std::string core_name(const Strings& words) {
+  const auto& facts = name_facts();
+  std::string core;
+  for (std::string_view word : words) {
+    if (core.empty() && word != "libraries" && word != "libcudacxx") {
+      take_prefix(word, "lib");
+    }
+    if (!contains(facts.vendor_words, word) && !contains(facts.role_words, word)) {
+      core += replace_all(std::string(word), ".", "");
     }
   }
-  if (result.starts_with("lib") && result != "libraries") {
-    result.erase(0, 3);
-  }
-  return result.empty() && lower(name).starts_with("cuda") ? "cuda" : result;
+  return core.empty() && contains(words, "cuda") ? "cuda" : core;
 }
 
 using Names = std::map<std::string, ComponentRequest>;
 
-void add_names(Names& names, const Strings& spellings, const ComponentRequest& requested) {
+void add_names(Names& names, const Strings& spellings, const ComponentRequest& meaning) {
   for (const auto& spelling : spellings) {
-    names.emplace(essence(spelling), requested);
+    names.emplace(core_name(split(spelling, "-_")), meaning);
   }
 }
 
@@ -41,6 +47,9 @@ const Names& toolkit_names() {
     };
     add_all(component_facts().groups);
     add_all(component_facts().components);
+    for (const auto& [name, parts] : name_facts().parts) {
+      add_names(names, parts, {.name = name});
+    }
     return names;
   }();
   return all;
@@ -64,65 +73,170 @@ const Names& library_names() {
   return all;
 }
 
-std::optional<std::string> nearest_name(std::string_view typed, std::size_t max_edits) {
-  Strings known;
-  for (const auto* names : {&toolkit_names(), &library_names()}) {
-    for (const auto& [name, requested] : *names) {
-      known.push_back(name);
-    }
-  }
-  return nearest(essence(typed), known, max_edits);
-}
-
-const ComponentRequest* look_up(const Names& names, const std::string& key) {
-  const auto found = names.find(key);
+const ComponentRequest* look_up(const Names& names, const std::string& core) {
+  const auto found = names.find(core);
   return found == names.end() ? nullptr : &found->second;
 }
 
-// apt and NVIDIA's Windows installer end a name with its release: cuda-nvcc-12-9, nvcc_12.9, libcudnn9-cuda-12.
-VersionRange releases_in_name(const std::string& name) {
-  const auto parts = split(lower(name), "-_.");
-  const auto numbers =
-      std::find_if(parts.rbegin(), parts.rend(), [](const std::string& part) { return !parse_number(part); }).base();
-  const Strings release(numbers, parts.end());
-  const bool is_release =
-      numbers != parts.begin() && (release.size() == 2 || (release.size() == 1 && numbers[-1] == "cuda"));
-  return is_release && release[0].size() == 2 ? VersionRange::parse(join(release, ".")) : VersionRange{};
+bool is_known(const std::string& core) {
+  return toolkit_names().contains(core) || library_names().contains(core);
 }
 
-ComponentRequest identify(const std::string& name, VersionRange& pin) {
-  const auto key = essence(name);
-  const bool is_stub = key == "driver" && lower(name).find("dev") != std::string::npos;
-  if (!is_stub && std::ranges::any_of(component_facts().driver_parts,
-                                      [&](const std::string& part) { return essence(part) == key; })) {
-    throw Error(Fault::input, quote(name) + " is part of the driver, which cudaup never installs",
-                "take the driver from the system's packages; the stub for linking -lcuda comes with cudart");
-  }
-  const auto* in_toolkit = look_up(toolkit_names(), key);
-  if (in_toolkit != nullptr && pin.is_open()) {
-    return *in_toolkit;
-  }
-  if (const auto* library = look_up(library_names(), key)) {
-    // cuBLAS is released both ways. A pin from the first separate release on means the separate one.
-    const auto& first = library->library->labels.front();
-    if (in_toolkit == nullptr || pin.anchor().newest() >= Version::parse(first.series())) {
-      return *library;
+std::optional<std::string> likely_meant(const std::string& core) {
+  Strings known;
+  for (const auto* names : {&toolkit_names(), &library_names()}) {
+    for (const auto& [name, meaning] : *names) {
+      known.push_back(name);
     }
   }
-  if (in_toolkit != nullptr) {
-    return *in_toolkit;
-  }
-  // apt writes the major version into the name: libcudnn9.
-  const auto digits = key.find_last_not_of("0123456789") + 1;
-  if (const auto* library = look_up(library_names(), key.substr(0, digits))) {
-    pin = pin.is_open() ? VersionRange::parse(key.substr(digits)) : pin;
-    return *library;
-  }
-  if (key.empty() || nearest_name(name, 2) || name.find_first_of("/\\:$`") != std::string::npos) {
-    throw unknown_component(name);
-  }
-  return {.name = replace_all(lower(name), "-", "_")};
+  return nearest(core, known, core.size() < 7 ? 1 : 2);
 }
+
+// Our own short names, which `env` should not have to read a grammar's data for.
+std::optional<ComponentRequest> plain_name(const std::string& item) {
+  if (component_facts().group(item) != nullptr) {
+    return ComponentRequest{.typed = item, .name = item};
+  }
+  const auto* info =
+      find_first(component_facts().components, [&](const ComponentInfo& one) { return short_name(one.name) == item; });
+  return info != nullptr ? std::optional(ComponentRequest{.typed = item, .name = info->name}) : std::nullopt;
+}
+
+class Reader {
+ public:
+  explicit Reader(const std::string& item)
+      : item_(item), package_(PackageName::parse(item)), pin_(package_.pin), cuda_(package_.cuda) {}
+
+  std::vector<ComponentRequest> read() {
+    auto meaning = identify();
+    const bool is_group = meaning.name.empty() || component_facts().group(meaning.name) != nullptr;
+    read_numbers(meaning.library != nullptr);
+    if (is_group && !pin_.is_open()) {  // A metapackage has its release's version.
+      cuda_ = cuda_.within(VersionRange::parse(std::exchange(pin_, {}).text(), read_release));
+    }
+    // cuBLAS is released both ways. A pin from the first separate release on means the separate one.
+    if (const auto* separate = pin_.is_open() ? nullptr : look_up(library_names(), core_);
+        separate != nullptr && meaning.library == nullptr && pin_.anchor().size() > 1 &&
+        pin_.anchor().newest() >= Version::parse(separate->library->labels.front().series())) {
+      meaning = *separate;
+    }
+    meaning.pin = pin_;
+    meaning.is_static = contains(package_.words, "static");
+    if (package_.extras.empty()) {
+      return {completed(meaning)};
+    }
+    if (meaning.name != "all") {
+      throw not_understood("[" + join(package_.extras, ",") + "]", item_);
+    }
+    std::vector<ComponentRequest> extras;
+    for (const auto& extra : package_.extras) {
+      for (const auto& one : Reader(extra).read()) {
+        extras.push_back(completed(one));
+      }
+    }
+    return extras;
+  }
+
+ private:
+  [[nodiscard]] ComponentRequest completed(ComponentRequest request) const {
+    request.typed = item_;
+    request.cuda = request.cuda.within(cuda_);
+    request.built_for = package_.built_for;
+    request.wanted_on = package_.wanted_on;
+    return request;
+  }
+
+  ComponentRequest identify() {
+    const auto& facts = name_facts();
+    auto words = package_.words;
+    const auto is_trailing = [&](const std::string& word) {
+      return word == "cuda" || contains(facts.role_words, word);
+    };
+    for (auto rest = words; !rest.empty(); rest.pop_back()) {
+      if (const auto listed = facts.packages.find(join(rest, "-")); listed != facts.packages.end()) {
+        return {.name = listed->second};
+      }
+      if (!is_trailing(rest.back())) {
+        break;
+      }
+    }
+    if (!is_known(core_name(words))) {
+      take_major_from(words);
+    }
+    core_ = core_name(words);
+    for (const auto* names : {&toolkit_names(), &library_names()}) {
+      if (const auto* meaning = look_up(*names, core_)) {
+        return *meaning;
+      }
+    }
+    const auto is_it = [&](const NameFacts::NotOffered& row) {
+      return matches_any(core_, row.names) || matches_any(join(words, ""), row.names);
+    };
+    if (const auto* row = find_first(facts.not_offered, is_it)) {
+      throw Error(Fault::input, quote(item_) + " is " + row->what, row->advice);
+    }
+    if (core_.empty() || likely_meant(core_) || item_.find_first_of("/\\:$`") != std::string::npos) {
+      throw unknown_component(item_);
+    }
+    return {.name = join(words, "_")};
+  }
+
+  // A shared library's package has its major version in its name: libcudnn9, libcudart11.0.
+  void take_major_from(Strings& words) {
+    for (auto& word : words) {
+      const auto whole = word;
+      const auto [stem, number] = split_off_number(whole);
+      word = stem;
+      if (const auto version = Version::try_parse(number); version && is_known(core_name(words))) {
+        const bool is_shared = contains(name_facts().shared_sonames, version->text());
+        major_ = VersionRange::parse(is_shared ? std::to_string((*version)[0]) : version->text());
+        return;
+      }
+      word = whole;
+    }
+  }
+
+  // A release as "12", "12-6" or "12.6", then a version, then its revision. A library's number is its own version,
+  // unless it follows "cuda".
+  void read_numbers(bool is_library) {
+    auto rest = std::span(package_.numbers);
+    const auto take = [&] { return std::exchange(rest, rest.subspan(1)).front(); };
+    const auto next_has_size = [&](std::size_t size) {
+      return !rest.empty() && Version::parse(rest.front()).size() == size;
+    };
+    if ((!is_library || package_.numbers_follow_cuda) && (next_has_size(1) || next_has_size(2))) {
+      auto release = take();
+      release += Version::parse(release).size() == 1 && next_has_size(1) ? "." + take() : "";
+      const auto version = read_release(release);
+      if (!version || (*version)[0] < 10 || (*version)[0] > 99) {
+        pin_ = pin_.within(VersionRange::parse(release));  // nsight-compute-2024.1
+      } else {
+        cuda_ = cuda_.within(VersionRange::of(*version));
+      }
+    }
+    if (!rest.empty() && (!next_has_size(1) || (is_library && !package_.numbers_follow_cuda))) {
+      const bool may_have_revision = !next_has_size(1);
+      pin_ = pin_.within(VersionRange::parse(take()));
+      if (may_have_revision && next_has_size(1)) {
+        take();
+      }
+    }
+    if (!rest.empty()) {
+      throw not_understood(rest.front(), item_);
+    }
+    // A full version already says its major, and a library's manifests are looked up by that one version.
+    if (pin_.single() == nullptr || !major_.holds(*pin_.single())) {
+      pin_ = pin_.within(major_);
+    }
+  }
+
+  const std::string& item_;
+  PackageName package_;
+  VersionRange pin_;
+  VersionRange cuda_;
+  VersionRange major_;
+  std::string core_;
+};
 
 }  // namespace
 
@@ -130,49 +244,35 @@ std::vector<ComponentRequest> parse_components(std::string_view text) {
   if (text.size() > longest_component_list) {
     throw Error(Fault::input, "the list of components is longer than 16 KiB");
   }
-  Strings items;
-  for (const auto& item : split(text, ",; \t\r\n[]\"'")) {
-    // A range holds commas too: cudnn@>=9.5,<9.11.
-    const bool continues = !items.empty() && (item.find_first_of("<>!@") == 0 || items.back().ends_with('@'));
-    if (continues) {
-      items.back() += (item[0] == '@' || items.back().ends_with('@') ? "" : ",") + item;
-    } else {
-      items.push_back(item);
-    }
+  std::vector<ComponentRequest> components;
+  for (const auto& item : split_packages(text)) {
+    const auto plain = plain_name(item);
+    append(components, plain ? std::vector{*plain} : Reader(item).read());
   }
-  if (items.empty()) {
+  if (components.empty()) {
     throw Error(Fault::input, quote(text) + " names no component", "write, for example, compiler,cublas");
   }
-  return map_to(items, [](const std::string& item) {
-    auto [name, pin] = Dependency::parse(item);
-    auto requested = identify(name, pin);
-    if (!pin.is_open() && component_facts().group(requested.name) != nullptr) {
-      throw Error(Fault::input, "the group " + quote(name) + " has no version of its own",
-                  "give the CUDA version as the first argument");
-    }
-    requested.typed = item;
-    requested.pin = pin;
-    requested.cuda = releases_in_name(name);
-    return requested;
-  });
+  return components;
 }
 
 bool is_component_name(std::string_view word) {
-  if (word.find_first_of("0123456789") != std::string_view::npos) {
+  if (word.find_first_of(digits) != std::string_view::npos || word == "latest" || word == "local") {
     return false;
   }
-  const auto key = essence(word);
-  return key != "cuda" && (toolkit_names().contains(key) || library_names().contains(key));
+  const auto core = core_name(split(lower(word), "-_"));
+  return core != "cuda" && is_known(core);
 }
 
 Error unknown_component(std::string_view typed) {
-  const auto likely = nearest_name(typed, std::max<std::size_t>(typed.size() / 2, 2));
+  const auto likely = likely_meant(core_name(PackageName::parse(typed).words));
   return {Fault::input, "no component is called " + quote(typed),
           (likely ? "did you mean " + *likely + "? " : "") + "`cudaup list --components` shows every name"};
 }
 
 std::string short_name(std::string_view name) {
-  take_prefix(name, "cuda_") || (name != "libraries" && take_prefix(name, "lib"));
+  if (!take_prefix(name, "cuda_") && name != "libraries") {
+    take_prefix(name, "lib");
+  }
   return std::string(name);
 }
 

@@ -27,7 +27,8 @@ void want(Wants& wants, const ComponentRequest& requested) {
 
 // A pin may be longer than any label, as cuDNN 9.10.2.21 is; the manifest then has the last word.
 bool pin_allows(const VersionRange& pin, const Version& label) {
-  return pin.holds(label) || (pin.single() != nullptr && std::is_eq(pin.single()->compare_to_prefix(label)));
+  return pin.holds(label) || pin.holds(label.newest()) ||
+         (!pin.is_open() && std::is_eq(pin.anchor().compare_to_prefix(label)));
 }
 
 class Chooser {
@@ -186,7 +187,7 @@ LibraryParts choose_libraries(const Request& request, const Version& release, co
                               CatalogView& catalog) {
   Wants wants;
   for (const auto& requested : request.components) {
-    if (requested.library != nullptr) {
+    if (requested.library != nullptr && requested.is_wanted_on(platform)) {
       want(wants, requested);
     }
   }

@@ -29,7 +29,16 @@ Request Request::on(const std::string& other_platform) const {
 
 void Request::use_default_components() {
   const char* group = filter == Filter::runtime_only ? "runtime" : "compiler";
-  components = {{.typed = group, .name = group}};
+  components.push_back({.typed = group, .name = group});
+}
+
+bool Request::is_for_jetson() const {
+  const auto& runs_on = target.empty() ? platform : target;
+  if (board_named(runs_on) != nullptr || platform_named(runs_on).is_tegra) {
+    return true;
+  }
+  const auto is_tegra = [](const GpuCode& code) { return code.architecture->tegra; };
+  return !arch.targets.empty() && std::ranges::all_of(arch.targets, is_tegra);
 }
 
 }  // namespace cudaup

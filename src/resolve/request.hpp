@@ -15,6 +15,7 @@ struct Request {
   // The values that are to come from this machine. They stay marked once they have been filled in.
   struct FromMachine {
     bool compiler = false;
+    bool compiler_version = false;  // of a family that was named
     bool driver = false;
     bool glibc = false;
     std::string compiler_path;
@@ -27,6 +28,9 @@ struct Request {
   [[nodiscard]] bool names_a_compiler() const {
     return !compilers.empty() && !from_machine.compiler && from_machine.compiler_path.empty();
   }
+
+  // Whether programs are to run on a Jetson, whose drivers are numbered in a way of their own.
+  [[nodiscard]] bool is_for_jetson() const;
 
   // The same request for one release.
   [[nodiscard]] Request at(const Version& release) const;
@@ -43,6 +47,7 @@ struct Request {
   bool allow_unsupported_compiler = false;
   int standard = 0;
   std::optional<Version> driver;
+  std::optional<Version> driver_cuda;  // the newest CUDA that the driver says it runs, where it was asked
   std::optional<Version> glibc;
   bool oldest = false;
   std::string platform;  // a platform's or a board's name

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "catalog/installers.hpp"
 #include "catalog/releases.hpp"
 #include "resolve/library_parts.hpp"
@@ -19,6 +21,16 @@ bool is_exact(const Request& request) {
   return request.releases().single() != nullptr && request.releases().single()->size() >= 3;
 }
 
+// Only manifests tell which release has a component in that version, so the next few are fetched together.
+void read_ahead(const Request& request, std::span<const Version> releases, CatalogView& catalog) {
+  constexpr std::size_t at_once = 8;
+  for (const auto& release : releases.first(std::min(at_once, releases.size()))) {
+    if (!check_release(request, release).refused()) {
+      toolkit_manifest(release, catalog);
+    }
+  }
+}
+
 Selection select(const Request& request, const Version& release, const Manifest* manifest, CatalogView& catalog,
                  Verdict& verdict) {
   Selection selection{.release = release, .platform = platform_at(request.platform, release)->name};
@@ -33,7 +45,7 @@ Selection select(const Request& request, const Version& release, const Manifest*
     // These go first, so that a separate cuBLAS takes the place of the toolkit's.
     selection.components.insert(selection.components.end(), separate.components.begin(), separate.components.end());
     for (const auto& requested : request.components) {
-      if (requested.library == nullptr) {
+      if (requested.library == nullptr && requested.is_wanted_on(platform)) {
         toolkit.add_requested(requested, verdict);
       }
     }
@@ -50,8 +62,9 @@ Selection select(const Request& request, const Version& release, const Manifest*
 // A name that the built-in data lacks is only looked for in the release that would be chosen without it.
 void check_names_exist(const Request& request, const Manifest& manifest) {
   for (const auto& requested : request.components) {
-    if (requested.library == nullptr && component_facts().component(requested.name) == nullptr &&
-        component_facts().group(requested.name) == nullptr && !manifest.components.contains(requested.name)) {
+    if (requested.library == nullptr && !requested.name.empty() &&
+        component_facts().component(requested.name) == nullptr && component_facts().group(requested.name) == nullptr &&
+        !manifest.components.contains(requested.name)) {
       throw unknown_component(requested.typed).with(Detail::unknown_component);
     }
   }
@@ -93,7 +106,7 @@ std::optional<Plan> plan_release(const Request& request, const Version& release,
   plan.code = request.arch.targets_in(release);
   plan.target = request.target.empty() ? "" : platform_at(request.target, release)->name;
   if (request.driver) {
-    const auto support = driver_support(*request.driver, release, platform_named(plan.selection.platform).is_windows());
+    const auto support = driver_support(request, release);
     plan.driver = request.compat && support != DriverSupport::full ? DriverSupport::forward : support;
   }
   if (const auto& last = release_facts().newest(); release > last) {
@@ -108,6 +121,11 @@ std::optional<Plan> plan_release(const Request& request, const Version& release,
 }
 
 }  // namespace
+
+bool pins_the_toolkit(const Request& request) {
+  return std::ranges::any_of(request.components,
+                             [](const ComponentRequest& one) { return one.library == nullptr && !one.pin.is_open(); });
+}
 
 CatalogView::Lookup toolkit_manifest(const Version& release, CatalogView& catalog) {
   if (catalog.is_closed() || !comes_as_installer(release)) {
@@ -161,6 +179,9 @@ Search search(const Request& request, CatalogView& catalog) {
     if (!verdicts.back().refused() && !verdicts.back().doubts.empty()) {
       doubtful.push_back(chosen);
     } else if (!verdicts.back().refused() && settle(chosen)) {
+      if (chosen > 0 && !result.plan.value().is_complete() && pins_the_toolkit(request)) {
+        read_ahead(request, std::span(releases).subspan(chosen), catalog);
+      }
       break;
     }
   }

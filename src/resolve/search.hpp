@@ -33,6 +33,9 @@ struct Search {
   std::vector<PassedOver> passed_over;
 };
 
+// Whether the version of one of the toolkit's own components is to pick the release.
+bool pins_the_toolkit(const Request& request);
+
 // The server's, or the built-in one of a release that comes as an installer.
 CatalogView::Lookup toolkit_manifest(const Version& release, CatalogView& catalog);
 

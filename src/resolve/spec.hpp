@@ -18,6 +18,10 @@ struct ToolkitName {
 // What the word `cuda` can say.
 using Spec = std::variant<VersionRange, SystemToolkit, ToolkitName>;
 
+// A release as one word in lower case: 12.6, cu126, 12-6, cuda12.8, or the version of its nvcc.
+std::optional<Version> read_release(std::string_view word);
+
+// Also takes "CUDA 12.6 Update 2", and ranges of any such words.
 Spec parse_spec(std::string_view text);
 std::string spec_text(const Spec& spec);
 

@@ -35,7 +35,10 @@ void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& ver
   }
   if (!requested.pin.is_open() && manifest_ != nullptr && !for_target) {
     const auto version = Version::try_parse(manifest_->components.at(source).version);
-    if (!version || !requested.pin.holds(*version)) {
+    if (comes_as_installer(selection_.release) && requested.pin.anchor().series() == selection_.release.series()) {
+      verdict.notes.push_back("an installer does not list its components' versions, so " + requested.typed +
+                              " is not checked");
+    } else if (!version || !requested.pin.holds(*version)) {
       verdict.refusals.push_back(
           fmt::format("the toolkit's {} is not {}", short_name(requested.name), requested.pin.text()));
     }

@@ -73,7 +73,13 @@ Word components_word() {
                           [](Request& r, std::size_t i) {
                             r.components.erase(r.components.end() - 1 - static_cast<std::ptrdiff_t>(i));
                           },
-                      .spell = [](const Request& r) { return join(typed(r), ","); }}};
+                      .spell =
+                          [](const Request& r) {
+                            auto names = typed(r);
+                            names.erase(std::unique(names.begin(), names.end()),
+                                        names.end());  // One item may name several.
+                            return join(names, ",");
+                          }}};
 }
 
 Word arch_word() {
@@ -128,11 +134,11 @@ Word host_compiler_word() {
 
 void parse_standard(Text text, Request& request) {
   const auto lowered = lower(text);
-  Text digits = lowered;
-  if (!take_prefix(digits, "c++")) {
-    take_prefix(digits, "gnu++");
+  Text number = lowered;
+  if (!take_prefix(number, "c++")) {
+    take_prefix(number, "gnu++");
   }
-  request.standard = digits.size() == 2 ? static_cast<int>(parse_number(digits).value_or(0)) : 0;
+  request.standard = number.size() == 2 ? static_cast<int>(parse_number(number).value_or(0)) : 0;
   if (compiler_facts().standard(request.standard) == nullptr) {
     const auto years = map_to(compiler_facts().standards, [](const auto& row) { return std::to_string(row.year); });
     throw Error(Fault::input, quote(text) + " is not a C++ standard that nvcc knows",
@@ -154,6 +160,14 @@ Word standard_word() {
               .spell = [](const Request& r) { return r.standard == 0 ? "" : std::to_string(r.standard); }}};
 }
 
+constexpr std::uint32_t oldest_jetson_driver = 28;
+constexpr std::uint32_t oldest_driver = 100;
+
+Error not_a_driver(Text text) {
+  return {Fault::input, quote(text) + " is not a driver version",
+          "write the \"Driver Version\" that nvidia-smi shows, such as 535.104.05 or 580, or auto"};
+}
+
 void parse_driver(Text text, Request& request) {
   if (is_auto(text)) {
     request.from_machine.driver = true;
@@ -163,9 +177,8 @@ void parse_driver(Text text, Request& request) {
   Text number = lowered;
   take_prefix(number, "r");
   request.driver = Version::try_parse(number);
-  if (!request.driver || (*request.driver)[0] < 100) {
-    throw Error(Fault::input, quote(text) + " is not a driver version",
-                "write the \"Driver Version\" that nvidia-smi shows, such as 535.104.05 or 580, or auto");
+  if (!request.driver || (*request.driver)[0] < oldest_jetson_driver) {
+    throw not_a_driver(text);
   }
 }
 
@@ -341,11 +354,14 @@ Request parse_request(const Words& words, const std::string& platform) {
       word.parse(trim(given->second), request);
     }
   }
-  if (request.components.empty()) {
+  if (std::ranges::all_of(request.components, [](const ComponentRequest& one) { return one.name.empty(); })) {
     request.use_default_components();
   }
   if (request.target == request.platform) {
     request.target.clear();
+  }
+  if (request.driver && (*request.driver)[0] < oldest_driver && !request.is_for_jetson()) {
+    throw not_a_driver(request.driver->text());
   }
   return request;
 }

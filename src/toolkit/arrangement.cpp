@@ -140,6 +140,9 @@ class Arranger {
     }
     std::sort(programs.begin(), programs.end());
     for (const auto& launcher : layout.launchers) {
+      if (!PlatformFilter{.processor = launcher.processor}.allows(platform_named(toolkit_.platform))) {
+        continue;
+      }
       if (const auto* program =
               find_first(programs, [&](const auto& path) { return matches_glob(path, launcher.runs); })) {
         Addition script{{.path = launcher.path, .executable = true}};
@@ -204,7 +207,8 @@ class Arranger {
       return;
     }
     // Components share such names as README. The later one's is kept aside, and nothing is overwritten.
-    if (taken != records_.end() || top == records_folder || top == "version.json") {
+    if (taken != records_.end() || top == records_folder || top == "version.json" ||
+        clashes_with_another_component(record)) {
       record.path = fmt::format("share/displaced/{}/{}", record.owner, record.path);
       if (records_.contains(record.path)) {
         return;
@@ -213,6 +217,13 @@ class Arranger {
     paths_.add(record.path);
     const auto& kept = additions_.emplace_back(std::move(addition)).record;
     records_[kept.path] = &kept;
+  }
+
+  // By case alone, or as a file against a folder. A path through a link is never set aside, as that is an attack.
+  [[nodiscard]] bool clashes_with_another_component(const FileRecord& record) const {
+    const auto other = paths_.obstacle_to(record.path);
+    const auto found = other ? records_.find(*other) : records_.end();
+    return other && (found == records_.end() || (found->second->owner != record.owner && !found->second->link));
   }
 
   // Each link becomes the file that it leads to, or all the files under the folder.

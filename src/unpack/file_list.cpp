@@ -117,18 +117,18 @@ Strings PathSet::add(const std::string& path) {
   const auto refusal = [&](std::string_view problem) {
     return refused_content(fmt::format("the path {} {}", quote(path), problem));
   };
+  if (const auto other = obstacle_to(path)) {
+    throw refusal(other->size() < path.size() ? "passes through a link or file, " + quote(*other)
+                                              : "collides with another that differs at most in case");
+  }
   Strings added;
-  for (std::string folder(parent_of(path)); !folder.empty() && !folders_.contains(folder); folder = parent_of(folder)) {
-    if (!is_folder_.emplace(lower(folder), true).first->second) {
-      throw refusal("passes through a link or file, " + quote(folder));
-    }
-    folders_.insert(folder);
+  for (std::string folder(parent_of(path)); !folder.empty() && folders_.insert(folder).second;
+       folder = parent_of(folder)) {
+    written_.emplace(lower(folder), folder);
     added.insert(added.begin(), folder);
   }
-  if (!is_folder_.emplace(lower(path), false).second) {
-    throw refusal("collides with another that differs at most in case");
-  }
-  if (is_folder_.size() > most_files) {
+  written_.emplace(lower(path), path);
+  if (written_.size() > most_files) {
     throw refusal(fmt::format("is past the limit of {} files", most_files));
   }
   return added;
@@ -136,6 +136,18 @@ Strings PathSet::add(const std::string& path) {
 
 bool PathSet::is_folder(const std::string& path) const {
   return folders_.contains(path);
+}
+
+std::optional<std::string> PathSet::obstacle_to(const std::string& path) const {
+  if (const auto same = written_.find(lower(path)); same != written_.end()) {
+    return same->second;
+  }
+  for (std::string folder(parent_of(path)); !folder.empty() && !folders_.contains(folder); folder = parent_of(folder)) {
+    if (const auto other = written_.find(lower(folder)); other != written_.end() && !folders_.contains(other->second)) {
+      return other->second;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace cudaup

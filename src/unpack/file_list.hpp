@@ -43,10 +43,12 @@ class PathSet {
   // Refuses with Fault::integrity. Gives the folders that this path is the first to need, outermost first.
   Strings add(const std::string& path);
   [[nodiscard]] bool is_folder(const std::string& path) const;
+  // The file or folder, as it was written, that keeps this path out.
+  [[nodiscard]] std::optional<std::string> obstacle_to(const std::string& path) const;
 
  private:
-  std::unordered_map<std::string, bool> is_folder_;  // by lower-case path
-  std::unordered_set<std::string> folders_;          // the folders as written
+  std::unordered_map<std::string, std::string> written_;  // files and folders, by lower-case path
+  std::unordered_set<std::string> folders_;               // the folders as written
 };
 
 }  // namespace cudaup

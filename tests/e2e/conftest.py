@@ -1,9 +1,11 @@
 import os
+import shlex
 import signal
 import subprocess
 
 import pytest
-from rig.box import EMULATOR, ROOT, WINDOWS, Box, tool
+from rig.box import EMULATOR, REDIST, ROOT, WINDOWS, Box, tool
+from rig.catalog import write_catalog
 
 
 def pytest_configure():
@@ -32,6 +34,21 @@ def box(bare):
     for release in ("12.8.0", "12.8.1", "13.0.2"):
         bare.mirror.release(release)
     return bare
+
+
+@pytest.fixture(scope="session", params=["generated", "real"] if REDIST.is_dir() else ["generated"])
+def catalog(request, tmp_path_factory):
+    """A folder with the manifests of every release and library."""
+    return REDIST if request.param == "real" else write_catalog(tmp_path_factory.mktemp("catalog"))
+
+
+@pytest.fixture
+def resolve(bare, catalog):
+    def run(request, code=0, mirror=catalog):
+        platform = [] if "--platform" in request else ["--platform", "linux-x86_64"]
+        return bare.json("resolve", *shlex.split(request), *platform, "--mirror", mirror, code=code)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -86,6 +86,58 @@ def test_impossible_rows_each_get_their_reason_or_are_pruned(expand, bare):
     )
 
 
+@pytest.mark.parametrize(
+    "text, releases",
+    [
+        ("CUDA_Version: [cu122, '13.0']", ["12.2.2", "13.0.2"]),
+        ("- {job: test, ctk: '12.2'}\n- {job: test, ctk: '11.8'}", ["12.2.2", "11.8.0"]),
+        ("cfg:\n- {cuda: '12.2', cxx: g++-12}\n- {cuda: '12.9', cxx: clang17}", ["12.2.2", "12.9.1"]),
+        ("cuda: [cpu, none, '', '12.2']", ["", "", "", "12.2.2"]),
+        ("os: [ubuntu-24.04-arm, macos-15, windows-2022]\ncuda: ['12.2']", ["12.2.2", "", "12.2.2"]),
+        ("- {cuda: '12.2', arch: amd64}\n- {cuda: '12.2', platform: linux/arm64}", ["12.2.2", "12.2.2"]),
+        ("- {cuda: ['12.2', '12.9'], compiler: [gcc11, clang15]}", ["12.2.2", "12.2.2", "12.9.1", "12.9.1"]),
+    ],
+)
+def test_columns_go_by_their_usual_names(expand, text, releases):
+    assert [row["release"] for row in expand(text)] == releases
+
+
+@pytest.mark.parametrize("which, years", [("all", [11, 14, 17, 20]), ("minmax", [11, 20])])
+def test_std_stands_for_those_that_the_row_supports(expand, which, years):
+    assert [row["std"] for row in expand(f"- {{cuda: '12.2', cxx: gcc12, std: {which}}}")] == years
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- {cuda: '12.2', gcc: 14}",
+        "cfg: [{cuda: '12.2', arch: '120'}]",
+        "- {os: windows-2022, cuda: '12.2', components: nccl}",
+    ],
+)
+def test_a_row_is_judged_by_all_its_columns(expand, text):
+    assert "1 of 1 rows" in expand(text, code=3)["message"]
+
+
+@pytest.mark.parametrize(
+    "text, arguments, advice",
+    [
+        ("flavour: [a, b]", [], "--map"),
+        ("cuda: ['12.2']", ["--map", "missing=cuda"], "the columns are cuda"),
+        ("cuda_flavour: [old, new]\ncompiler: [gcc12]", ["--prune"], "--map"),
+        ("pipelines:\n  push:\n  - {cuda: '12.2'}\nlevels: [1]", [], "pipelines.push"),
+        ("- {ctk: curr}", ["--prune"], "--map"),
+    ],
+)
+def test_what_went_unread_is_refused_and_never_pruned(expand, text, arguments, advice):
+    assert advice in expand(text, *arguments, code=2)["hint"]
+
+
+def test_it_says_how_it_read_each_column(expand, bare):
+    expand("- {ctk: '12.2', job: test}")
+    assert "read ctk as cuda; passed on job" in bare.run("matrix", "m.yml").stderr
+
+
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for i in range(1, 40))
 
 

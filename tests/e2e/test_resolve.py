@@ -1,21 +1,9 @@
-"""Requests against NVIDIA's real manifests."""
-
-import shlex
+"""Requests against generated manifests and, where they are beside the checkout, NVIDIA's real ones."""
 
 import pytest
-from rig.box import REDIST, WINDOWS, needs_redist
+from rig.box import WINDOWS
+from rig.catalog import data
 from rig.server import Server
-
-pytestmark = needs_redist
-
-
-@pytest.fixture
-def resolve(bare):
-    def run(request, code=0, mirror=REDIST):
-        platform = [] if "--platform" in request else ["--platform", "linux-x86_64"]
-        return bare.json("resolve", *shlex.split(request), *platform, "--mirror", mirror, code=code)
-
-    return run
 
 
 def versions(plan):
@@ -107,9 +95,7 @@ def test_a_pinned_cublas_is_the_separate_one(resolve):
     ]
 
 
-@pytest.mark.parametrize(
-    "product", sorted(path.name for path in REDIST.glob("*/") if path.is_dir() and path.name != "cuda")
-)
+@pytest.mark.parametrize("product", [row["product"] for row in data("manifests/libraries", "libraries")])
 def test_every_library_resolves(resolve, product):
     assert resolve(f"-c {product} --platform sbsa")["download_bytes"] > 0
 
@@ -181,8 +167,8 @@ def test_offline_with_nothing_cached_still_names_the_release(resolve, bare):
     assert plan["release"] == "12.9.2" and versions(plan)["cudnn"] == "9.10.2" and not bare.server.requests
 
 
-def test_only_the_manifests_that_the_answer_needs_are_fetched(resolve):
-    server = Server(REDIST)
+def test_only_the_manifests_that_the_answer_needs_are_fetched(resolve, catalog):
+    server = Server(catalog)
     resolve("--arch 70 -c compiler,cudnn,cutensornet", mirror=server.url)
     server.close()
     labels = sorted(request.path.rpartition("_")[2] for request in server.asked(".json"))

@@ -64,10 +64,13 @@ void fuzz_project_files(std::string_view text) {
   tolerate([&] { parse_version_file(text); });
   tolerate([&] { parse_project_file(text); });
   tolerate([&] { Lock::parse(text, "the lock"); });
-  const MatrixColumns columns({});
-  for (const auto& row : expand_matrix(*matrix_at(Yaml::parse(text), ""))) {
+  tolerate([&] { parse_components(text); });
+  tolerate([&] { parse_spec(text); });
+  tolerate([&] { Compiler::parse(text); });
+  MatrixColumns columns({});
+  for (const auto& row : columns.with_lists_expanded(expand_matrix(*matrix_at(Yaml::parse(text), "")))) {
     compact(row_as_json(row));
-    as_arguments(columns.words_of(row));
+    as_arguments(columns.read(row).words);
   }
 }
 

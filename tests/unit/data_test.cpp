@@ -2,10 +2,14 @@
 
 #include "catalog/architectures.hpp"
 #include "catalog/compilers.hpp"
+#include "catalog/gpus.hpp"
 #include "catalog/installers.hpp"
 #include "catalog/jimver.hpp"
 #include "catalog/layout.hpp"
 #include "catalog/libraries.hpp"
+#include "catalog/machines.hpp"
+#include "catalog/matrix.hpp"
+#include "catalog/names.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/system.hpp"
 #include "unit/support.hpp"
@@ -21,7 +25,7 @@ void read_as(const Json& json) {
 // Each file, with its reader and the keys whose own keys are data and not names of fields.
 const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
     {"manifests/architectures.json", {read_as<ArchitectureFacts>, {"ambiguous_gpus", "generations"}}},
-    {"manifests/compilers.json", {read_as<CompilerFacts>, {"families", "visual_studio"}}},
+    {"manifests/compilers.json", {read_as<CompilerFacts>, {"families", "programs"}}},
     {"manifests/components.json", {read_as<ComponentFacts>, {"absent"}}},
     {"manifests/drivers.json", {read_as<DriverFacts>, {}}},
     {"manifests/installers.json", {read_as<InstallerFacts>, {"folders", "flat_folders"}}},
@@ -29,6 +33,10 @@ const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
     {"manifests/libraries.json", {read_as<LibraryFacts>, {}}},
     {"manifests/releases.json", {read_as<ReleaseFacts>, {}}},
     {"manifests/system.json", {read_as<SystemFacts>, {"misspelt_link_flags", "runtime_errors"}}},
+    {"manifests/names.json", {read_as<NameFacts>, {"nvcc_numbers", "packages", "parts"}}},
+    {"manifests/machines.json", {read_as<MachineFacts>, {"systems", "processors"}}},
+    {"manifests/gpus.json", {read_as<GpuFacts>, {"ambiguous"}}},
+    {"manifests/matrix.json", {read_as<MatrixFacts>, {"columns", "maybe"}}},
     {"platforms/linux.json", {read_as<Layout>, {}}},
     {"platforms/platforms.json", {read_as<PlatformFacts>, {"takes"}}},
     {"platforms/windows.json", {read_as<Layout>, {}}},

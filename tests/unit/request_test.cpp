@@ -63,7 +63,35 @@ TEST_CASE("compilers go by their usual names") {
   for (const char* typed : {"msvc-14.44", "msvc-1944", "vs2022", "cl 19.44"}) {
     CHECK(word(typed) == "msvc-19.44");
   }
-  CHECK(exit_code_of([] { Compiler::parse("gcc"); }) == 2);
+  CHECK(exit_code_of([] { Compiler::parse("gcc-twelve"); }) == 2);
+}
+
+TEST_CASE("a version or a suffix that is attached to a name is never dropped") {
+  Chance chance(14);
+  const Strings names{"cuda-nvcc",    "libcublas-dev", "cudnn", "libcudnn9", "nvidia-cufft",
+                      "cuda-toolkit", "nvcc",          "cuda",  "libnccl"};
+  const Strings joints{"-", "_", "=", "==", "@", ".", "+", "~", ":", "", " ", ">="};
+  const Strings tails{"12", "12-6", "12.6", "12.6.85", "11.8.89-1", "cu12", "cuda12.4", "cuda-11",
+                      "7x", "rc1",  "beta", "aarch64", "9.1.0.70",  "124",  "2"};
+  const auto meaning_of = [](const std::string& item) {
+    Strings parts;
+    for (const auto& one : parse_components(item)) {
+      append(parts, Strings{one.name, one.pin.text(), one.cuda.text(), one.built_for.processor});
+    }
+    return parts;
+  };
+  int understood = 0;
+  for (int round = 0; round < 2000; ++round) {
+    const auto name = chance.pick(names);
+    const auto item = name + chance.pick(joints) + chance.pick(tails);
+    CAPTURE(item);
+    Strings meaning;
+    if (exit_code_of([&] { meaning = meaning_of(item); }) == 0) {
+      ++understood;
+      CHECK(meaning != meaning_of(name));
+    }
+  }
+  CHECK(understood > 500);
 }
 
 }  // namespace cudaup::test

@@ -23,7 +23,10 @@ std::string as_table(const std::vector<MatrixJob>& jobs, bool prune) {
   for (const auto& job : jobs) {
     if (!job.problem || !prune) {
       rows.push_back(map_to(keys, [&](const std::string& key) { return cell_text(member(job.columns, key)); }));
-      rows.back().front() = job.problem ? "none" : rows.back().front();
+      auto& release = rows.back().front();
+      if (release.empty()) {
+        release = job.problem ? "impossible" : "-";
+      }
     }
   }
   return table(rows);

@@ -20,6 +20,10 @@ int nvmlInit_v2(void) {
 int nvmlSystemGetDriverVersion(char* text, unsigned room) {
   return copy("DRIVER", text, room);
 }
+int nvmlSystemGetCudaDriverVersion_v2(int* version) {
+  *version = number("CUDA_CEILING");
+  return *version == 0;
+}
 int nvmlDeviceGetCount_v2(unsigned* count) {
   *count = getenv("GPU") != NULL;
   return 0;
