@@ -38,7 +38,7 @@ if(CUDAUP_SANITIZE)
 endif()
 
 file(GLOB embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
-  manifests/*.json platforms/*.json src/activate/hooks/* src/app/*.cu action/nvcc-matcher.json)
+  manifests/*.json platforms/*.json src/toolkit/cmake/* src/activate/hooks/* src/app/*.cu action/nvcc-matcher.json)
 list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
 add_custom_command(OUTPUT embedded.cpp
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded}" "-DROOTS=${roots_file}"
@@ -48,7 +48,7 @@ add_custom_command(OUTPUT embedded.cpp
 
 # One library per folder of src/, each linked only to the one before it.
 set(below cudaup_dependencies)
-foreach(layer base os catalog resolve project fetch unpack store toolkit mirror bundle host activate app ci cli)
+foreach(layer base os elf catalog resolve project fetch unpack store toolkit mirror bundle host activate app ci cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(WIN32)

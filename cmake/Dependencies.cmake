@@ -3,11 +3,11 @@ set(CUDAUP_STATIC_PREFIX "" CACHE PATH "The prefix that scripts/deps prints; mak
 
 add_library(cudaup_dependencies INTERFACE)
 find_package(Threads REQUIRED)
-target_compile_definitions(cudaup_dependencies INTERFACE FMT_HEADER_ONLY)
+target_compile_definitions(cudaup_dependencies INTERFACE FMT_HEADER_ONLY ZLIB_CONST)
 
 if(CUDAUP_STATIC_PREFIX)
   target_include_directories(cudaup_dependencies SYSTEM INTERFACE "${CUDAUP_STATIC_PREFIX}/include")
-  set(names curl nghttp2 archive ssl crypto lzma zstd xxhash yaml z)
+  set(names curl nghttp2 archive ssl crypto lzma zstd isal xxhash yaml z)
   list(TRANSFORM names REPLACE "(.+)" "${CUDAUP_STATIC_PREFIX}/lib/lib\\1.a")
   target_link_libraries(cudaup_dependencies INTERFACE ${names})
   target_compile_definitions(cudaup_dependencies INTERFACE
@@ -17,15 +17,19 @@ else()
   find_package(LibArchive REQUIRED)
   find_package(LibLZMA 5.4 REQUIRED)
   find_package(OpenSSL REQUIRED)
+  find_package(ZLIB REQUIRED)
   find_package(CLI11 CONFIG REQUIRED)
   find_package(fmt CONFIG REQUIRED)
   find_package(nlohmann_json 3.11 CONFIG REQUIRED)
   target_link_libraries(cudaup_dependencies INTERFACE CURL::libcurl LibArchive::LibArchive LibLZMA::LibLZMA
-    OpenSSL::Crypto CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
-  # These three ship no CMake package on Debian 12.
-  foreach(name zstd xxhash yaml)
-    find_path(${name}_INCLUDE_DIR ${name}.h REQUIRED)
-    find_library(${name}_LIBRARY ${name} REQUIRED)
+    OpenSSL::Crypto ZLIB::ZLIB CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  # These ship no CMake package on Debian 12. The second name of each library is the one that it has under MSVC.
+  set(headers zstd.h xxhash.h yaml.h isa-l/igzip_lib.h)
+  set(names zstd xxhash yaml isal)
+  set(other_names zstd_static xxhash yaml isa-l_static)
+  foreach(header name other_name IN ZIP_LISTS headers names other_names)
+    find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+    find_library(${name}_LIBRARY NAMES ${name} ${other_name} REQUIRED)
     target_include_directories(cudaup_dependencies SYSTEM INTERFACE "${${name}_INCLUDE_DIR}")
     target_link_libraries(cudaup_dependencies INTERFACE "${${name}_LIBRARY}")
   endforeach()

@@ -101,7 +101,8 @@ export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 # What plain CMake needs on Debian 12.
 # shellcheck disable=SC2034 # for the scripts that read this file
 dev_packages=(build-essential cmake ninja-build ccache ca-certificates catch2 libarchive-dev libcli11-dev
-  libcurl4-openssl-dev libfmt-dev liblzma-dev libssl-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev)
+  libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libssl-dev libxxhash-dev libyaml-dev libzstd-dev
+  nlohmann-json3-dev zlib1g-dev)
 
 configure_preset() {
   local launcher=

@@ -4,33 +4,9 @@ import itertools
 import json
 from pathlib import Path
 
-from .conda import unpack
+from .peers import conda_create
 from .servers import nginx, slow_link
 from .timing import COMPILER, CUDAUP, LARGE, MEDIUM, MIRROR, ROOT, Bench, Set
-
-CONDA_PACKAGES = {
-    "cuda_nvcc": "cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-crt-tools cuda-crt-dev_linux-64 cuda-nvvm-tools cuda-nvvm-impl",
-    "cuda_cudart": "cuda-cudart_linux-64 cuda-cudart-dev_linux-64 cuda-cudart-static_linux-64 cuda-driver-dev_linux-64 cuda-cudart-dev",
-    "cuda_cccl": "cuda-cccl_linux-64",
-}
-
-
-def conda_create(bench: Bench, chosen: Set, url: str) -> str:
-    """micromamba's quickest way to the same files: an explicit list, so that it reads no index and solves nothing."""
-    lines = ["@EXPLICIT"]
-    for component in chosen.components:
-        name, version = component.replace("_", "-"), chosen.manifest()[component]["version"]
-        for package in CONDA_PACKAGES.get(component, f"{name} {name}-dev {name}-static").split():
-            found = unpack(f"{package}={version}", [])
-            assert found, f"conda-forge lacks {package}"
-            served = bench.scratch / "www/channel/linux-64" / found.archive.name
-            served.parent.mkdir(parents=True, exist_ok=True)
-            if not served.exists():
-                served.symlink_to(found.archive)
-            lines.append(f"{url}/channel/linux-64/{served.name}")
-    listing = bench.scratch / "explicit.txt"
-    listing.write_text("\n".join(lines))
-    return f"micromamba create -yq -p $PWD/env -f {listing}"
 
 
 def within(seconds: float, bench: Bench, case: str, command: str, times: int = 30) -> None:
@@ -77,7 +53,7 @@ def small(bench: Bench) -> None:
     with nginx(bench.scratch / "www", bench.scratch) as url:
         mamba = f"export MAMBA_ROOT_PREFIX={bench.scratch}/mamba; "
         for chosen in bench.sets(COMPILER, MEDIUM):
-            create = mamba + conda_create(bench, chosen, url)
+            create = mamba + conda_create(bench, chosen.versions(), url)
             install = f"CUDAUP_HOME={bench.scratch}/home {chosen.install(MIRROR)}"
             bench.shell(f"rm -rf env; {create}; {install}")
             ours = bench.once(install, f"CUDAUP_HOME={bench.scratch}/home cudaup remove 12.8 -q")
@@ -102,7 +78,7 @@ def small(bench: Bench) -> None:
 def bundle(bench: Bench) -> None:
     with nginx(bench.scratch / "www", bench.scratch) as url:
         for chosen in bench.sets(COMPILER, MEDIUM, LARGE):
-            create = "export MAMBA_ROOT_PREFIX=$PWD/mamba; " + conda_create(bench, chosen, url)
+            create = "export MAMBA_ROOT_PREFIX=$PWD/mamba; " + conda_create(bench, chosen.versions(), url)
             bench.shell(f"cudaup bundle {chosen.request()} -q --mirror {MIRROR} -o www/b.tar.zst")
             peers = {
                 "micromamba create, cold": bench.once(create),

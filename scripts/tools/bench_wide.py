@@ -80,7 +80,7 @@ def upkeep(bench: Bench) -> None:
             ours = bench.once(f"cudaup mirror copy {chosen.request()} -q --mirror {url}")
             script = bench.once(usual_script(chosen.archives(), url, "sync a; ln a $RANDOM$RANDOM"))
             bench.compare(f"mirror: {chosen.name}", ours, {"curl, sha256sum, sync": script})
-    nvcc = bench.repeated(f"cudaup run -- nvcc {ROOT}/src/cli/doctor_kernel.cu", 1)
+    nvcc = bench.repeated(f"cudaup run -- nvcc {ROOT}/src/app/doctor_kernel.cu", 1)
     bench.compare("doctor", bench.repeated("cudaup run -- cudaup doctor", 1), {"nvcc on its kernel": nvcc})
     bench.memory_row("upkeep")
 

@@ -6,6 +6,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -38,10 +39,17 @@ class Pace:
         time.sleep(max(due - time.monotonic(), 0))
 
 
+@dataclass
+class Traffic:
+    sent: int = 0
+
+
 @contextlib.contextmanager
-def slow_link(root: Path, rate: float, per_connection: bool = False, latency: float = 0) -> Iterator[str]:
+def slow_link(
+    root: Path, rate: float, per_connection: bool = False, latency: float = 0, traffic: Traffic | None = None
+) -> Iterator[str]:
     """`rate` is in bytes a second. A connection, and each request on it, first waits for `latency`."""
-    shared, step = Pace(rate), 256 << 10
+    shared, step, counted = Pace(rate), 256 << 10, traffic or Traffic()
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -62,6 +70,9 @@ def slow_link(root: Path, rate: float, per_connection: bool = False, latency: fl
                 listing = "\n".join(file.name for file in path.iterdir()).encode()
                 self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(listing), listing))
                 return
+            if not path.exists():
+                self.wfile.write(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
+                return
             size, wanted = path.stat().st_size, self.headers.get("Range")
             first, _, last = (wanted or "bytes=0-").removeprefix("bytes=").partition("-")
             start, end = int(first), int(last) + 1 if last else size
@@ -74,7 +85,8 @@ def slow_link(root: Path, rate: float, per_connection: bool = False, latency: fl
             with path.open("rb") as file:
                 for offset in range(start, end, step):
                     pace.wait(min(step, end - offset))
-                    self.connection.sendfile(file, offset, min(step, end - offset))
+                    sent = self.connection.sendfile(file, offset, min(step, end - offset))
+                    counted.sent += sent
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
 CUDAUP = ROOT / "build/cudaup"
@@ -63,6 +63,10 @@ class Set:
     def archives(self) -> list[Archive]:
         return archives_in(self.manifest(), self.components, self.product)
 
+    def versions(self) -> dict[str, str]:
+        manifest = self.manifest()
+        return {name: manifest[name]["version"] for name in self.components}
+
     def request(self) -> str:
         self.manifest()
         return f"{self.release} -c {','.join(self.components)}"
@@ -81,6 +85,13 @@ COMPILER_13 = Set("13.0.2 compiler", "13.0.2", [*NVCC, "cuda_crt", "libnvvm"])
 Sample = Callable[[Path], float]
 
 
+class Named(Protocol):
+    name: str
+
+
+Chosen = TypeVar("Chosen", bound=Named)
+
+
 def duration(seconds: float) -> str:
     return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
 
@@ -95,7 +106,7 @@ class Bench:
     def wants(self, name: str) -> bool:
         return bool(re.search(self.only, name))
 
-    def sets(self, *sets: Set) -> Iterator[Set]:
+    def sets(self, *sets: Chosen) -> Iterator[Chosen]:
         return (one for one in sets if self.wants(one.name))
 
     def environment(self, folder: Path) -> dict[str, str]:
@@ -163,9 +174,13 @@ class Bench:
         for peer in peers:
             self.row(case, times["cudaup"], peer, times[peer], (targets or {}).get(peer))
 
+    def size_row(self, case: str, megabytes: float, limit: int) -> None:
+        verdict = "met" if megabytes <= limit else "missed"
+        print(
+            f"| {case} | {megabytes:.0f} MB | limit | {limit} MB | {megabytes / limit:.2f} | 1.00: {verdict} |",
+            flush=True,
+        )
+
     def memory_row(self, case: str) -> None:
         peak, self.peak_megabytes = self.peak_megabytes, 0
-        verdict = "met" if peak <= 200 else "missed"
-        print(
-            f"| {case}: peak memory | {peak:.0f} MB | limit | 200 MB | {peak / 200:.2f} | 1.00: {verdict} |", flush=True
-        )
+        self.size_row(f"{case}: peak memory", peak, 200)

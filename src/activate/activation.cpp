@@ -88,6 +88,10 @@ class Builder {
     const auto own_libraries = first_existing(toolkit_, {layout_.lib, "lib64", "lib"});
     put_first("PKG_CONFIG_PATH", {os::display(toolkit_.root / "pkgconfig")});
     put_first("LIBRARY_PATH", {own_libraries, stubs_dir(toolkit_)});
+    if (std::ranges::any_of(toolkit_.selection.components,
+                            [](const Component& c) { return c.filter == Filter::link_only; })) {
+      put_first("CMAKE_LIBRARY_PATH", {stubs_dir(toolkit_)});  // For find_library, which knows nothing of stubs.
+    }
     Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
     if (options_.library_path) {
       loaded.push_back(own_libraries);

@@ -60,11 +60,18 @@ Context Context::for_this_process(NetworkSettings network, Reporter& events) {
   return {Home::find(), fs::current_path(gone), std::move(network), events};
 }
 
+Strings Context::given_mirrors() const {
+  return mirrors_in(network_.mirrors.empty() ? os::variable("CUDAUP_MIRROR").value_or("")
+                                             : join(network_.mirrors, "\n"));
+}
+
+std::optional<Path> Context::cache() const {
+  return home && (may_start_cache_ || fs::exists(home->manifests())) ? std::optional(home->manifests()) : std::nullopt;
+}
+
 const Mirrors& Context::mirrors() {
   if (!mirrors_) {
-    const auto given =
-        network_.mirrors.empty() ? os::variable("CUDAUP_MIRROR").value_or("") : join(network_.mirrors, "\n");
-    Mirrors mirrors{.origins = Mirrors::origins_from(mirrors_in(given))};
+    Mirrors mirrors{.origins = Mirrors::origins_from(given_mirrors())};
     mirrors.offline =
         network_.offline ? *network_.offline : parse_flag("offline", os::variable("CUDAUP_OFFLINE").value_or("0"));
     mirrors.timeout =
@@ -75,10 +82,17 @@ const Mirrors& Context::mirrors() {
   return *mirrors_;
 }
 
+Servers& Context::servers() {
+  if (!servers_) {
+    const auto index = network_.wheel_index ? network_.wheel_index : os::variable("CUDAUP_WHEEL_INDEX");
+    servers_ = std::make_unique<Servers>(mirrors(), WheelIndex::all_for(index, given_mirrors()), cache(), reporter);
+  }
+  return *servers_;
+}
+
 CatalogLoader& Context::loader() {
   if (!loader_) {
-    const bool caches = home && (may_start_cache_ || fs::exists(home->manifests()));
-    loader_.emplace(mirrors(), caches ? std::optional(home->manifests()) : std::nullopt, reporter);
+    loader_.emplace(mirrors(), servers(), cache(), reporter);
   }
   return *loader_;
 }
@@ -86,13 +100,14 @@ CatalogLoader& Context::loader() {
 bool Context::manifests_at_hand_confirm(const Selection& selection) {
   auto at_hand = mirrors();
   at_hand.offline = true;
-  CatalogLoader loader(at_hand, require_home(home).manifests(), reporter);
+  Servers without_wheels(at_hand, {}, std::nullopt, reporter);
+  CatalogLoader loader(at_hand, without_wheels, require_home(home).manifests(), reporter);
   return std::ranges::all_of(selection.components,
                              [&](const Component& component) { return loader.confirms(component, selection.release); });
 }
 
 Installer Context::installer() {
-  return {home, native_platform(), mirrors(), reporter};
+  return {home, native_platform(), servers(), reporter};
 }
 
 CompilerFinder& Context::compilers() {

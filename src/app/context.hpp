@@ -7,9 +7,10 @@
 
 namespace cudaup {
 
-// What is not given here comes from CUDAUP_MIRROR and CUDAUP_OFFLINE.
+// What is not given here comes from CUDAUP_MIRROR, CUDAUP_WHEEL_INDEX and CUDAUP_OFFLINE.
 struct NetworkSettings {
   Strings mirrors;
+  std::optional<std::string> wheel_index;
   std::optional<bool> offline;
 };
 
@@ -21,6 +22,7 @@ class Context {
   static Context for_this_process(NetworkSettings network, Reporter& events);
 
   const Mirrors& mirrors();
+  Servers& servers();
   CatalogLoader& loader();
   // From now on, manifests are cached only where a cache exists already.
   void leave_no_cache_behind() { may_start_cache_ = false; }
@@ -41,9 +43,13 @@ class Context {
   std::string suggested_command = "cudaup install ";
 
  private:
+  [[nodiscard]] Strings given_mirrors() const;
+  [[nodiscard]] std::optional<Path> cache() const;
+
   NetworkSettings network_;
   bool may_start_cache_ = true;
   std::optional<Mirrors> mirrors_;
+  std::unique_ptr<Servers> servers_;
   std::optional<CatalogLoader> loader_;
   std::optional<CompilerFinder> compilers_;
 };

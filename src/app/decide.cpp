@@ -5,6 +5,7 @@
 #include "app/installed_choice.hpp"
 #include "app/lock_rules.hpp"
 #include "app/planning.hpp"
+#include "app/sources.hpp"
 #include "app/this_machine.hpp"
 #include "host/machine.hpp"
 #include "os/files.hpp"
@@ -216,6 +217,7 @@ class Decider {
     request.components.clear();
     request.target.clear();
     request.compat = false;
+    request.forbids_wheels = false;
     return best_installed(request, Purpose::install);
   }
 
@@ -328,15 +330,26 @@ class Decider {
   Decision install(Plan plan, const Destination& destination, const std::string& why,
                    std::vector<PassedOver> passed_over = {}) {
     const bool has_a_place = purpose_ != Purpose::copy && (destination.prefix || context_.home);
-    const auto root = has_a_place ? root_for(plan.selection, destination, context_.home, native_platform()) : Path();
+    const auto root_now = [&] {
+      return has_a_place ? root_for(plan.selection, destination, context_.home, native_platform()) : Path();
+    };
+    const auto store = has_a_place && context_.home ? std::optional(Store(context_.home->store(), true)) : std::nullopt;
+    const auto* stored = store ? &*store : nullptr;
+    auto root = root_now();
+    auto there = has_a_place ? open_if_sound(root) : std::nullopt;
+    choose_sources(plan.selection, there ? &there->selection : nullptr, stored, context_);
+    if (const auto keyed_by_sources = root_now(); keyed_by_sources != root) {
+      root = keyed_by_sources;
+      there = open_if_sound(root);
+    }
     // Resolving afresh can end at what is there already.
-    if (auto there = has_a_place ? open_if_sound(root) : std::nullopt;
-        there && there->selection.covers(plan.selection) &&
+    if (there && there->selection.covers(plan.selection) &&
         std::ranges::includes(there->selection.left_out, plan.selection.left_out) &&
         there->standing == standing_after(there, there->selection, destination, context_.home)) {
       return use({std::move(*there), std::move(plan)}, why);
     }
-    return Install{{request_, std::move(plan), why}, destination, root, std::move(passed_over)};
+    const auto size = download_size(plan.selection, there ? &there->selection : nullptr, stored);
+    return Install{{request_, std::move(plan), why, size}, destination, root, std::move(passed_over)};
   }
 
   const UserRequest& user_;

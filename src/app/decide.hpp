@@ -11,6 +11,7 @@ struct Choice {
   Request request;  // the user's, with `auto` and its like filled in
   Plan plan;
   std::string why;
+  std::uint64_t download_size = 0;
 };
 
 struct UseInstalled : Choice {

@@ -4,6 +4,7 @@
 
 #include "app/environment.hpp"
 #include "app/planning.hpp"
+#include "app/sources.hpp"
 #include "app/this_machine.hpp"
 #include "base/parallel.hpp"
 #include "os/filesystem.hpp"
@@ -30,6 +31,9 @@ Provided attempt(Install install, Context& context) {
   require_complete(install.plan);
   require_named_compiler(install, destination.prefix.has_value(), context);
   warn_of(install.plan, context.reporter);
+  if (const auto advice = advice_on_filters(install.plan.selection, install.download_size); !advice.empty()) {
+    context.reporter.info(advice);
+  }
 
   // The machine is probed meanwhile, for its warnings, and so that `env` and `run` need not start a compiler.
   Strings warnings;
@@ -63,6 +67,18 @@ Provided attempt(Install install, Context& context) {
   return {{std::move(install), std::move(toolkit)}, true};
 }
 
+// Where nothing else has the files either, `failure` is what went wrong.
+Decision without_wheels(const Error& failure, const UserRequest& user, const Settings& settings, Purpose purpose,
+                        Context& context) {
+  try {
+    auto decision = decide(user, settings, purpose, context);
+    context.reporter.warn(failure.summary() + "; going on without wheels");
+    return decision;
+  } catch (const Error& error) {
+    throw Error(error.fault == Fault::unsatisfiable ? failure : error);
+  }
+}
+
 }  // namespace
 
 Provided provide(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context) {
@@ -78,6 +94,10 @@ Provided carry_out(Decision decision, const UserRequest& user, const Settings& s
   try {
     return attempt(install, context);
   } catch (const Error& error) {
+    if (error.detail == Detail::wheel_unavailable && context.servers().give_up_wheels()) {
+      context.loader().forget_wheels();
+      return carry_out(without_wheels(error, user, settings, purpose, context), user, settings, purpose, context);
+    }
     // The manifest may have been replaced since it was cached. A lock's digests are never overridden.
     const bool is_from_manifests = install.destination.vouched_by == Standing::Voucher::manifests;
     if (error.fault != Fault::integrity || !is_from_manifests || !context.loader().distrust_manifests()) {

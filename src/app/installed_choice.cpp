@@ -97,12 +97,18 @@ std::optional<Match> match(const Toolkit& toolkit, const Request& request, const
   if (purpose == Purpose::run) {
     return std::nullopt;
   }
-  reading.filter = Filter::runtime_only;
   if (!user.names("components")) {
     reading.components.clear();
   }
   looseness = 2;
-  return attempt();
+  reading.filter = Filter::runtime_only;
+  reading.link_only = false;
+  if (auto found = attempt()) {
+    return found;
+  }
+  reading.filter = Filter::no_static;
+  reading.link_only = true;
+  return user.names("runtime-only") ? std::nullopt : attempt();
 }
 
 std::vector<Match> installed_matches(const Request& request, const UserRequest& user, Purpose purpose,

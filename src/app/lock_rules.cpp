@@ -97,7 +97,12 @@ Plan extend_lock(const Request& request, const Selection& locked, const UserRequ
   if (!result.plan) {
     throw against_lock(result.conflict.value().as_error(), locked, user);
   }
+  result.plan->selection.take_sources_of(locked);
   for (const auto& component : result.plan->selection.components) {
+    const auto* own = find_first(locked.components, [&](const Component& one) { return one.same_place(component); });
+    if (own != nullptr && own->carrier().is_wheel() && component.forbids_wheel) {
+      throw against_lock(Error(Fault::input, "it takes " + short_name(component.name) + " from a wheel"), locked, user);
+    }
     if (!locked.can_take({.release = locked.release, .platform = locked.platform, .components = {component}})) {
       throw against_lock(Error(Fault::unsatisfiable, "it has another version of " + short_name(component.name)), locked,
                          user);

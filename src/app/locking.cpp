@@ -2,6 +2,7 @@
 
 #include "app/all_platforms.hpp"
 #include "app/planning.hpp"
+#include "app/sources.hpp"
 #include "app/this_machine.hpp"
 #include "host/machine.hpp"
 #include "os/files.hpp"
@@ -68,7 +69,11 @@ class Relocker {
 
  private:
   std::vector<Selection> select_within(const UserRequest& user, bool keeps_release) {
-    const auto plan_one = [&](const UserRequest& one) { return plan(one); };
+    const auto plan_one = [&](const UserRequest& one) {
+      auto pinned = plan(one);
+      settle_sources(pinned.selection, kept_ ? kept_->selection_for(one.request.platform) : nullptr);
+      return pinned;
+    };
     if (const auto named = platforms_named(user); !named.empty()) {
       return select_for_platforms(user, named, Coverage::every_platform, plan_one, context_.reporter);
     }
@@ -83,6 +88,23 @@ class Relocker {
       }
     }
     return select_for_platforms(user, usual, Coverage::those_that_work, plan_one, context_.reporter);
+  }
+
+  // A component keeps its source for as long as it keeps its version and its filter.
+  void settle_sources(Selection& selection, const Selection* locked) {
+    if (kept_) {
+      auto unchanged = locked != nullptr ? *locked : Selection{};
+      std::erase_if(unchanged.components, [&](const Component& own) {
+        return std::ranges::none_of(selection.components, [&](const Component& now) {
+          return now.same_place(own) && now.filter == own.filter;
+        });
+      });
+      for (auto& component : selection.components) {
+        component.take_source_of({});
+      }
+      choose_sources(selection, &unchanged, nullptr, context_);
+    }
+    pin_link_parts(selection, context_);
   }
 
   Plan plan(UserRequest user) {
@@ -103,6 +125,7 @@ class Relocker {
     if (result.conflict) {
       throw conflict_error(*result.conflict, user, request, context_);
     }
+
     return std::move(result.plan.value());
   }
 

@@ -8,7 +8,8 @@ namespace cudaup {
 namespace {
 
 bool is_confirmed(const Component& component, const Version& release, Context& context) {
-  if (context.loader().confirms(component, release)) {
+  // A wheel is copied only where an index lists it with that digest.
+  if (component.archive.is_wheel() || context.loader().confirms(component, release)) {
     return true;
   }
   context.reporter.warn("no manifest confirms what the lock says of " + component.manifest.path() +
@@ -51,7 +52,7 @@ MirrorReport fill_mirror(const Path& folder, const Strings& specs, const Words& 
     append(components, components_for(words, locked, context));
   }
   return in_context("cannot update the mirror in " + os::display(folder),
-                    [&] { return update_mirror(folder, components, context.mirrors(), context.reporter); });
+                    [&] { return update_mirror(folder, components, context.servers(), context.reporter); });
 }
 
 }  // namespace cudaup

@@ -78,7 +78,8 @@ Request request_for(const Component& component, const Selection& earlier, Reques
   const auto& product = component.manifest.product;
   const auto* library = product == toolkit_product ? nullptr : library_named(product);
   request.components = {{.typed = component.name, .name = component.name, .library = library, .with_libraries = false}};
-  request.filter = component.filter;
+  request.link_only = component.filter == Filter::link_only;
+  request.filter = request.link_only ? Filter::none : component.filter;
   request.target = component.platform == earlier.platform ? "" : component.platform;
   request.compat = false;
   return request;

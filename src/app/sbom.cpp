@@ -2,17 +2,18 @@
 
 #include <fmt/format.h>
 
-#include "fetch/mirrors.hpp"
+#include "fetch/servers.hpp"
 
 namespace cudaup {
 namespace {
 
 Json describe(const Component& component) {
-  const Json hashes = Json::array({{{"alg", "SHA-256"}, {"content", component.archive.sha256.hex()}}});
-  const auto url = Origin::parse(Mirrors::nvidia).locate(component.archive.path);
-  const auto purl =
-      fmt::format("pkg:generic/nvidia/{}@{}?arch={}&checksum=sha256:{}", component.name,
-                  replace_all(component.version, "+", "%2B"), component.platform, component.archive.sha256.hex());
+  const auto& carrier = component.carrier();
+  const Json hashes = Json::array({{{"alg", "SHA-256"}, {"content", carrier.sha256.hex()}}});
+  const auto url = carrier.is_wheel() ? WheelIndex{Origin::parse(wheel_facts().index)}.usual_address(carrier)
+                                      : Origin::parse(Mirrors::nvidia).locate(carrier.path);
+  const auto purl = fmt::format("pkg:generic/nvidia/{}@{}?arch={}&checksum=sha256:{}", component.name,
+                                replace_all(component.version, "+", "%2B"), component.platform, carrier.sha256.hex());
   Json json{{"type", "library"},
             {"bom-ref", purl},
             {"purl", purl},
@@ -22,6 +23,9 @@ Json describe(const Component& component) {
             {"supplier", {{"name", "NVIDIA"}}},
             {"hashes", hashes},
             {"externalReferences", Json::array({{{"type", "distribution"}, {"url", url}, {"hashes", hashes}}})}};
+  if (component.filter != Filter::none) {
+    json["properties"] = Json::array({{{"name", "cudaup:filter"}, {"value", filter_name(component.filter)}}});
+  }
   if (!component.license.empty()) {
     json["licenses"] = Json::array({{{"license", {{"name", component.license}}}}});
   }

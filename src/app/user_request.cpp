@@ -76,7 +76,7 @@ bool UserRequest::narrows_release() const {
 }
 
 bool UserRequest::names_content() const {
-  return names("components") || names("no-static") || names("runtime-only");
+  return names("components") || names("no-static") || names("runtime-only") || names("link-only");
 }
 
 UserRequest read_request(const Words& flags, Layer last, Context& context) {

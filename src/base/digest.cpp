@@ -67,4 +67,21 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
+Sha256 sha256_of(std::string_view bytes) {
+  Sha256Hasher hasher;
+  hasher.add(bytes);
+  return hasher.finish();
+}
+
+std::string Sha256::base64url() const {
+  std::array<unsigned char, 32> bytes{};
+  for (std::size_t i = 0; i < hex_.size() / 2; ++i) {
+    bytes.at(i) = static_cast<unsigned char>(std::stoi(hex_.substr(2 * i, 2), nullptr, 16));
+  }
+  std::array<unsigned char, 45> encoded{};
+  EVP_EncodeBlock(encoded.data(), bytes.data(), bytes.size());
+  const std::string unpadded(encoded.begin(), encoded.begin() + 43);
+  return replace_all(replace_all(unpadded, "+", "-"), "/", "_");
+}
+
 }  // namespace cudaup

@@ -17,6 +17,8 @@ class Sha256 {
   static Sha256 parse(std::string_view hex);
 
   [[nodiscard]] const std::string& hex() const { return hex_; }
+  // As a wheel's RECORD spells it.
+  [[nodiscard]] std::string base64url() const;
   bool operator==(const Sha256&) const = default;
 
  private:
@@ -32,6 +34,8 @@ class Sha256Hasher {
  private:
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> state_;
 };
+
+Sha256 sha256_of(std::string_view bytes);
 
 // XXH3. It finds accidents, at a twentieth of the cost of SHA-256; authenticity is the archive digest's job.
 class Checksummer {

@@ -19,7 +19,14 @@ enum class Fault : std::uint8_t {
 };
 
 // The few failures that a caller treats in a way of their own.
-enum class Detail : std::uint8_t { none, newer_format, not_installed, unknown_component, out_of_resources };
+enum class Detail : std::uint8_t {
+  none,
+  newer_format,
+  not_installed,
+  unknown_component,
+  out_of_resources,
+  wheel_unavailable
+};
 
 // The one exception type: the action that failed, its causes from the outside in, and the next step.
 struct Error : std::exception {

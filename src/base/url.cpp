@@ -76,6 +76,21 @@ Url Url::redirected_to(std::string_view location) const {
   return next;
 }
 
+Url Url::linked_to(std::string_view link) const {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle(curl_url(), curl_url_cleanup);
+  curl_url_set(handle.get(), CURLUPART_URL, text_.c_str(), 0);
+  if (curl_url_set(handle.get(), CURLUPART_URL, std::string(link).c_str(), 0) != CURLUE_OK) {
+    throw not_an_address(link);
+  }
+  return redirected_to(part_of(handle.get(), CURLUPART_URL));
+}
+
+std::string percent_decoded(std::string_view text) {
+  int size = 0;
+  const CurlText decoded(curl_easy_unescape(nullptr, std::string(text).c_str(), 0, &size), curl_free);
+  return {decoded.get(), static_cast<std::size_t>(size)};
+}
+
 std::string Url::with_secrets() const {
   std::string full = text_;
   if (!login_.empty()) {

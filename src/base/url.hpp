@@ -19,6 +19,8 @@ class Url {
   [[nodiscard]] Url below(std::string_view relative) const;
   // Where a redirect from here leads. Credentials stay with their origin, and HTTPS never gives way to HTTP.
   [[nodiscard]] Url redirected_to(std::string_view location) const;
+  // Where a link on the page at this address leads, by the same rules.
+  [[nodiscard]] Url linked_to(std::string_view link) const;
   // The scheme, host and port.
   [[nodiscard]] std::string server() const { return text_.substr(0, text_.find('/', text_.find("://") + 3)); }
   [[nodiscard]] bool is_secure() const { return text_.starts_with("https:"); }
@@ -34,6 +36,8 @@ class Url {
 
 // Any text with the credentials of URLs in it removed, for messages that echo a command line.
 std::string without_credentials(std::string text);
+
+std::string percent_decoded(std::string_view text);
 
 Error not_an_address(std::string_view text);
 

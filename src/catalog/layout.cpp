@@ -10,7 +10,7 @@
 namespace cudaup {
 namespace {
 
-constexpr std::array<std::string_view, 3> filter_names{"none", "no-static", "runtime-only"};
+constexpr std::array<std::string_view, 4> filter_names{"none", "no-static", "runtime-only", "link-only"};
 
 Layout read_layout(const Platform& platform) {
   const std::string text(embedded("platforms/" + platform.system + ".json"));
@@ -67,6 +67,7 @@ void from_json(const Json& json, Layout& layout) {
       .required("linked_by_nvcc", layout.linked_by_nvcc)
       .required("shared_libraries", layout.shared_libraries)
       .required("link_time_only", layout.link_time_only)
+      .required("built_against", layout.built_against)
       .finish();
 }
 
@@ -86,6 +87,9 @@ Filter filter_named(std::string_view name) {
 bool Layout::keeps(std::string_view path, Filter filter) const {
   if (filter == Filter::runtime_only) {
     return path == "LICENSE" || (matches_any(name_of(path), shared_libraries) && !matches_any(path, link_time_only));
+  }
+  if (filter == Filter::link_only) {
+    return path == "LICENSE" || (matches_any(path, built_against) && keeps(path, Filter::no_static));
   }
   return filter == Filter::none || !matches_any(name_of(path), static_libraries) || matches_any(path, linked_by_nvcc);
 }

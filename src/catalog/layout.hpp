@@ -8,13 +8,20 @@
 
 namespace cudaup {
 
-// Which of an archive's files are kept. Each keeps a subset of the one before.
-enum class Filter : std::uint8_t { none, no_static, runtime_only };
-inline constexpr std::array<Filter, 3> all_filters{Filter::none, Filter::no_static, Filter::runtime_only};
+// Which of an archive's files are kept. The last two each keep a part of what `no_static` does.
+enum class Filter : std::uint8_t { none, no_static, runtime_only, link_only };
+inline constexpr std::array<Filter, 4> all_filters{Filter::none, Filter::no_static, Filter::runtime_only,
+                                                   Filter::link_only};
 
-// Whether a tree with the first filter has every file that one with the second would.
+// Whether a tree with the first filter serves wherever one with the second would.
 inline bool filter_covers(Filter own, Filter wanted) {
-  return own <= wanted;
+  return own == wanted || (own < wanted && own != Filter::runtime_only);
+}
+
+// The strictest filter that covers both.
+inline Filter filter_covering(Filter one, Filter other) {
+  const auto weaker = std::min(one, other);
+  return filter_covers(weaker, std::max(one, other)) ? weaker : Filter::no_static;
 }
 
 std::string filter_name(Filter filter);
@@ -54,6 +61,7 @@ struct Layout {
   Strings linked_by_nvcc;
   Strings shared_libraries;
   Strings link_time_only;
+  Strings built_against;  // headers and import libraries
 
   // `path` is as in the archive.
   [[nodiscard]] bool keeps(std::string_view path, Filter filter) const;

@@ -3,6 +3,7 @@
 #include "base/safe_path.hpp"
 #include "catalog/data.hpp"
 #include "catalog/installers.hpp"
+#include "catalog/wheels.hpp"
 
 namespace cudaup {
 namespace {
@@ -64,6 +65,8 @@ Archive Archive::at(std::string path, Sha256 sha256, std::uint64_t size) {
     source = RedistArchive{RedistArchive::Format::tar_xz};
   } else if (path.ends_with(".zip")) {
     source = RedistArchive{RedistArchive::Format::zip};
+  } else if (path.ends_with(".whl") && !project_in(path).empty()) {
+    source = Wheel{};
   } else if (path.ends_with(".run")) {
     source = InstallerPayload{InstallerPayload::Format::makeself};
   } else if (path.ends_with(".exe")) {
@@ -73,6 +76,10 @@ Archive Archive::at(std::string path, Sha256 sha256, std::uint64_t size) {
 }
 
 std::uint64_t Archive::expected_size() const {
+  constexpr std::uint64_t usual_wheel = 300 * mebibyte;
+  if (size == 0 && is_wheel()) {
+    return usual_wheel;
+  }
   return size == 0 && is_installer() ? installer_facts().approximate_size : size;
 }
 

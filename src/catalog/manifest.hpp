@@ -31,7 +31,12 @@ struct InstallerPayload {
   bool operator==(const InstallerPayload&) const = default;
 };
 
-using ArchiveSource = std::variant<RedistArchive, InstallerPayload>;
+// One library's shared objects and headers, from a Python package index.
+struct Wheel {
+  bool operator==(const Wheel&) const = default;
+};
+
+using ArchiveSource = std::variant<RedistArchive, InstallerPayload, Wheel>;
 
 struct Archive {
   // The one place where a file's name is read for what the file is.
@@ -39,10 +44,14 @@ struct Archive {
 
   std::string path;  // below a mirror's root
   Sha256 sha256;
-  std::uint64_t size = 0;  // zero for an installer, whose size NVIDIA does not publish
+  std::uint64_t size = 0;  // zero where it is not published, as for an installer
   ArchiveSource source;
 
   [[nodiscard]] bool is_installer() const { return std::holds_alternative<InstallerPayload>(source); }
+  [[nodiscard]] bool is_wheel() const { return std::holds_alternative<Wheel>(source); }
+  [[nodiscard]] bool is_redist_zip() const {
+    return source == ArchiveSource(RedistArchive{RedistArchive::Format::zip});
+  }
   [[nodiscard]] std::uint64_t expected_size() const;
   bool operator==(const Archive&) const = default;
 };
@@ -70,7 +79,11 @@ struct Manifest {
   bool is_partial = false;  // `cudaup mirror` wrote it, so it lists only what that mirror has
 };
 
-// Names a manifest or, with no label, a product's listing.
+// Ends the label of a manifest that stands for the wheels of one version, as in "2.27.3-cuda12.wheel".
+inline constexpr std::string_view wheel_label_ending = ".wheel";
+
+// Names a manifest or, with no label, a product's listing. The listing of a project's wheels has its `wheel_folder` for
+// a product.
 struct ManifestId {
   std::string product;
   std::string label;

@@ -81,6 +81,8 @@ void declare_global(CLI::App& app, bool with_options, GlobalOptions& global) {
   Syntax(app, with_options)
       .option("mirror", "URL|DIR", "use this in place of NVIDIA's server; several are tried in order",
               global.network.mirrors)
+      .option("wheel-index", "URL|DIR", "use this Python package index in place of NVIDIA's",
+              global.network.wheel_index)
       .flag("offline", "use only the cache and folders", global.network.offline)
       .flag("json", "print the result, or the error, as JSON", global.json)
       .flag("q,quiet", "print only warnings and errors", global.quiet)

@@ -26,6 +26,10 @@ std::string where_it_runs(const GpuCode& target) {
   return "runs on " + join(ways, ", and ");
 }
 
+std::string source_name(const Component& component) {
+  return component.carrier().is_wheel() ? "wheel" : "redist";
+}
+
 Json code_json(const GpuCode& target) {
   return {{"name", "sm_" + target.architecture->name},
           {"cubin", target.cubin},
@@ -36,21 +40,23 @@ Json code_json(const GpuCode& target) {
 
 }  // namespace
 
-Json plan_json(const Plan& plan, Context& context) {
+Json plan_json(const Choice& choice, Context& context) {
+  const auto& plan = choice.plan;
   const auto& selection = plan.selection;
   const auto component_json = [&](const Component& component) {
-    const auto& archive = component.archive;
+    const auto& archive = component.carrier();
     const auto if_known = [&](const Json& value) { return archive.path.empty() ? Json() : value; };
     return Json{{"name", component.name},
                 {"version", component.version.empty() ? Json() : Json(component.version)},
                 {"platform", component.platform},
-                {"url", if_known(context.mirrors().origins.front().locate(archive.path))},
+                {"source", source_name(component)},
+                {"url", if_known(context.servers().shown_address(archive))},
                 {"sha256", if_known(archive.sha256.hex())},
                 {"size", if_known(archive.expected_size())}};
   };
   Json json{{"release", selection.release.text()},
             {"platform", selection.platform},
-            {"download_bytes", selection.download_size()},
+            {"download_bytes", choice.download_size},
             {"warnings", plan.warnings},
             {"components", map_to(selection.components, component_json)},
             {"architectures", map_to(plan.code, code_json)},
@@ -65,27 +71,32 @@ Json plan_json(const Plan& plan, Context& context) {
 }
 
 Json toolkit_json(const UseInstalled& installed, Context& context) {
-  Json json = plan_json(installed.plan, context);
+  Json json = plan_json(installed, context);
   json["prefix"] = os::display(installed.toolkit.root);
   json["include_dirs"] = include_dirs(installed.toolkit, installed.toolkit.platform());
   return json;
 }
 
-std::string plan_text(const Plan& plan) {
+std::string plan_text(const Choice& choice) {
+  const auto& plan = choice.plan;
   const auto& selection = plan.selection;
   auto text = fmt::format("CUDA {} for {}{}\n", selection.release.text(), selection.platform,
                           plan.target.empty() ? "" : ", and " + plan.target);
   std::vector<Strings> rows;
   for (const auto& component : selection.components) {
-    const auto size = component.archive.size == 0 ? "" : fmt::format("{:>7}", human_bytes(component.archive.size));
-    rows.push_back(
-        {component.name, component.version, size, component.platform == selection.platform ? "" : component.platform});
+    const auto size = component.carrier().size == 0 ? "" : fmt::format("{:>7}", human_bytes(component.download_size()));
+    Strings notes{component.platform == selection.platform ? "" : component.platform,
+                  source_name(component) == "redist" ? "" : source_name(component),
+                  component.filter == Filter::link_only ? "link-only" : ""};
+    std::erase(notes, "");
+    rows.push_back({component.name, component.version, size, join(notes, ", ")});
   }
+
   text += table(rows, "  ");
-  if (plan.is_complete() && selection.download_size() > 0) {
+  if (plan.is_complete() && choice.download_size > 0) {
     const bool is_installer =
         std::ranges::any_of(selection.components, [](const Component& c) { return c.archive.is_installer(); });
-    text += fmt::format("download: {}{}{}\n", is_installer ? "about " : "", human_bytes(selection.download_size()),
+    text += fmt::format("download: {}{}{}\n", is_installer ? "about " : "", human_bytes(choice.download_size),
                         is_installer ? ", as this release comes only as one installer" : "");
   }
   rows = map_to(plan.code, [](const GpuCode& target) {
@@ -105,7 +116,7 @@ std::string plan_text(const Plan& plan) {
 
 Json decision_json(const Decision& decision, Context& context) {
   const auto* installed = std::get_if<UseInstalled>(&decision);
-  Json json = installed != nullptr ? toolkit_json(*installed, context) : plan_json(choice_of(decision).plan, context);
+  Json json = installed != nullptr ? toolkit_json(*installed, context) : plan_json(choice_of(decision), context);
   if (const auto* install = std::get_if<Install>(&decision); install != nullptr && !install->root.empty()) {
     json["prefix"] = os::display(install->root);
   }
@@ -116,7 +127,7 @@ Json decision_json(const Decision& decision, Context& context) {
 
 std::string decision_text(const Decision& decision) {
   const auto* installed = std::get_if<UseInstalled>(&decision);
-  return plan_text(choice_of(decision).plan) +
+  return plan_text(choice_of(decision)) +
          (installed != nullptr ? "already installed in " + os::display(installed->toolkit.root) + "\n" : "");
 }
 

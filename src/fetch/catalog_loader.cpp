@@ -1,35 +1,21 @@
 #include "fetch/catalog_loader.hpp"
 
+#include <fmt/format.h>
+
 #include "base/parallel.hpp"
 #include "fetch/document.hpp"
+#include "fetch/page_cache.hpp"
 #include "os/files.hpp"
 #include "resolve/search.hpp"
 
 namespace cudaup {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::size_t side_by_side = 8;
-
-std::optional<std::string> read_cached(const std::optional<Path>& file) {
-  try {
-    return file ? os::read_file(*file, largest_document) : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-bool is_fresh(const Path& file, bool is_empty) {
-  // That there was no listing is soon asked again: it may have been a login page or a mirror being filled.
-  const auto age = fs::file_time_type::clock::now() - fs::last_write_time(file);
-  return age > -1min && age < (is_empty ? 10min : 24h);
-}
-
 }  // namespace
 
-CatalogLoader::CatalogLoader(const Mirrors& mirrors, std::optional<Path> cache, Reporter& reporter)
-    : mirrors_(mirrors), cache_(std::move(cache)), reporter_(reporter) {}
+CatalogLoader::CatalogLoader(const Mirrors& mirrors, Servers& servers, std::optional<Path> cache, Reporter& reporter)
+    : mirrors_(mirrors), servers_(servers), cache_(std::move(cache)), reporter_(reporter) {}
 
 bool CatalogLoader::load(const std::set<ManifestId>& wanted) {
   const bool listings_first = std::ranges::any_of(wanted, [](const ManifestId& id) { return id.is_listing(); });
@@ -52,7 +38,8 @@ bool CatalogLoader::fill(const Gaps& gaps) {
   for (const auto& [id, gap] : gaps) {
     const auto earlier = looked_into_.find(id);
     const bool is_one_folder = mirrors_.origins.size() == 1 && !mirrors_.origins.front().url;
-    if (!is_one_folder && (earlier == looked_into_.end() || earlier->second < gap)) {
+    if (!is_one_folder && !id.label.ends_with(wheel_label_ending) &&
+        (earlier == looked_into_.end() || earlier->second < gap)) {
       looked_into_[id] = gap;
       open.emplace_back(id, gap);
     }
@@ -61,6 +48,12 @@ bool CatalogLoader::fill(const Gaps& gaps) {
     merge_all_mirrors(open[index].first, open[index].second, cancel);
   });
   return !open.empty();
+}
+
+void CatalogLoader::forget_wheels() {
+  std::erase_if(catalog_.listings, [](const auto& listing) { return !project_in(listing.first).empty(); });
+  std::erase_if(catalog_.manifests,
+                [](const auto& manifest) { return manifest.first.label.ends_with(wheel_label_ending); });
 }
 
 bool CatalogLoader::confirms(const Component& component, const Version& release) {
@@ -104,6 +97,7 @@ bool CatalogLoader::distrust_manifests() {
     return false;
   }
   catalog_.manifests.clear();
+  forget_wheels();
   fetched_.clear();
   looked_into_.clear();
   return true;
@@ -115,16 +109,6 @@ std::optional<Path> CatalogLoader::cache_file(const Origin& origin, const Manife
   }
   const auto name = id.product + (id.is_listing() ? ".txt" : "-" + id.label + ".json");
   return *cache_ / fingerprint(origin.locate("/")) / name;
-}
-
-void CatalogLoader::keep(const Origin& origin, const ManifestId& id, std::string_view text) const {
-  try {
-    if (const auto file = cache_file(origin, id)) {
-      os::replace_file(*file, text, os::Durability::cache);
-    }
-  } catch (const Error& error) {
-    reporter_.debug("not cached: " + error.summary());
-  }
 }
 
 bool CatalogLoader::can_reach_all() const {
@@ -160,16 +144,47 @@ std::optional<std::vector<Version>> CatalogLoader::listing_at(const Origin& orig
     reporter_.warn("using an earlier list of releases: " + error.summary());
     return labels_in_listing(*cached);
   }
-  keep(origin, id,
-       join(map_to(labels,
-                   [&](const Version& label) {
-                     return ManifestId{id.product, label.text()}.path();
-                   }),
-            "\n"));
+  write_cached(cache_file(origin, id),
+               join(map_to(labels,
+                           [&](const Version& label) {
+                             return ManifestId{id.product, label.text()}.path();
+                           }),
+                    "\n"),
+               reporter_);
   return labels;
 }
 
+// Each version of a project's wheels stands for a manifest of its library.
+void CatalogLoader::load_wheels(const std::string& project, const Cancel& cancel) {
+  const auto major = static_cast<std::uint32_t>(parse_number(split_off_number(project).second).value_or(0));
+  const auto* row =
+      find_first(wheel_facts().libraries, [&](const auto& one) { return one.project_for(major) == project; });
+  const auto* library =
+      find_first(libraries(), [&](const Library& one) { return one.components.front() == row->component; });
+  const auto variant = fmt::format("cuda{}", major);
+  std::map<Version, Manifest> manifests;
+  for (const auto& wheel : servers_.wheels_of(
+           project, trust_listings_ && trust_manifests_ ? Servers::Pages::recent : Servers::Pages::fresh, cancel)) {
+    auto& entry = manifests[wheel.version].components[row->component];
+    entry.title = library->title;
+    entry.version = wheel.version.text();
+    entry.archives[wheel.platform][variant] = Archive::at(wheel_folder(project) + wheel.file, wheel.sha256, 0);
+  }
+  const std::lock_guard lock(mutex_);
+  used_cached_listing_ = true;
+  auto& labels = catalog_.listings[wheel_folder(project)];
+  labels.clear();
+  for (auto& [version, manifest] : manifests) {
+    labels.push_back(Version::parse(fmt::format("{}-{}{}", version.text(), variant, wheel_label_ending)));
+    catalog_.manifests[{library->product, labels.back().text()}] = std::make_shared<Manifest>(std::move(manifest));
+  }
+}
+
 void CatalogLoader::load_listing(const ManifestId& id, const Cancel& cancel) {
+  if (const auto project = project_in(id.product); !project.empty()) {
+    load_wheels(project, cancel);
+    return;
+  }
   std::string names;
   std::optional<Error> failure;
   bool answered = false;
@@ -222,7 +237,7 @@ std::optional<Manifest> CatalogLoader::fetch_manifest(const Mirrors& from, const
     }
     try {
       auto manifest = Manifest::parse(document.text, id.product);
-      keep(fetcher.origin(), id, document.text);
+      write_cached(cache_file(fetcher.origin(), id), document.text, reporter_);
       const std::lock_guard lock(mutex_);
       return fetched_[{fetcher.origin().locate(""), id}] = std::move(manifest);
     } catch (const Error& error) {
@@ -246,6 +261,10 @@ void CatalogLoader::enter(const ManifestId& id, std::optional<Manifest> manifest
 }
 
 void CatalogLoader::load_manifest(const ManifestId& id, const Cancel& cancel) {
+  if (id.label.ends_with(wheel_label_ending)) {
+    enter(id, std::nullopt);  // It would have come with its listing.
+    return;
+  }
   for (const auto& origin : mirrors_.origins) {
     if (!origin.url && fs::exists(origin.folder / id.path())) {
       break;  // An earlier mirror goes before a later one's cache.

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "fetch/mirrors.hpp"
+#include "fetch/servers.hpp"
 #include "resolve/catalog_view.hpp"
 #include "resolve/selection.hpp"
 
@@ -15,7 +15,7 @@ namespace cudaup {
 class CatalogLoader {
  public:
   // Without a cache folder nothing is kept.
-  CatalogLoader(const Mirrors& mirrors, std::optional<Path> cache, Reporter& reporter);
+  CatalogLoader(const Mirrors& mirrors, Servers& servers, std::optional<Path> cache, Reporter& reporter);
 
   // Reads these side by side, the listings alone if there are any, since they decide which manifests matter.
   // False where nothing could be added, which only happens offline.
@@ -30,6 +30,7 @@ class CatalogLoader {
   // Drops what came from the cache, so that it is fetched anew. False where nothing did.
   bool distrust_listings();
   bool distrust_manifests();
+  void forget_wheels();
 
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   // An object store answers 403 for what it lacks, so that is taken for absence. This is the first such answer.
@@ -37,9 +38,10 @@ class CatalogLoader {
 
  private:
   [[nodiscard]] std::optional<Path> cache_file(const Origin& origin, const ManifestId& id) const;
-  void keep(const Origin& origin, const ManifestId& id, std::string_view text) const;
+
   std::optional<std::vector<Version>> listing_at(const Origin& origin, const ManifestId& id, int retries,
                                                  const Cancel& cancel);
+  void load_wheels(const std::string& project, const Cancel& cancel);
   void load_listing(const ManifestId& id, const Cancel& cancel);
 
   [[nodiscard]] std::optional<Manifest> cached_manifest(const Origin& origin, const ManifestId& id) const;
@@ -52,6 +54,7 @@ class CatalogLoader {
   [[nodiscard]] bool can_reach_all() const;
 
   const Mirrors& mirrors_;
+  Servers& servers_;
   std::optional<Path> cache_;
   Reporter& reporter_;
   std::mutex mutex_;

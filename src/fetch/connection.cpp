@@ -76,6 +76,9 @@ struct Body {
     wrong_range = !start || *start > first;
     if (!wrong_range) {
       to_skip = first - *start;
+      if (to_skip > 0) {
+        receiver.on_range_ignored();
+      }
       receiver.begin(size, to_skip == 0 && (partial || header(easy, "Accept-Ranges") == "bytes"));
     }
     return !wrong_range;
@@ -256,6 +259,7 @@ Attempt Connection::get(Url url, Receiver& receiver, const Cancel& cancel) {
   if (!handles_) {
     handles_ = std::make_unique<Handles>();
   }
+  redirected_to_.reset();
   constexpr int most_redirects = 10;
   for (int redirects = 0; redirects <= most_redirects; ++redirects) {
     std::string location;
@@ -264,7 +268,7 @@ Attempt Connection::get(Url url, Receiver& receiver, const Cancel& cancel) {
       return attempt;
     }
     try {
-      url = url.redirected_to(location);
+      redirected_to_ = url = url.redirected_to(location);
     } catch (const Error& error) {
       return {hopeless, error.message};
     }

@@ -18,6 +18,8 @@ class Receiver {
   virtual std::pair<std::uint64_t, std::uint64_t> wanted() = 0;
   // The whole file's size, where the server tells it, and whether it serves ranges.
   virtual void begin(std::optional<std::uint64_t> /*size*/, bool /*has_ranges*/) {}
+  // Called where the server sends the file from its start, although a later part was asked for.
+  virtual void on_range_ignored() {}
   // False once it has all that it wants.
   virtual bool take(std::string_view bytes) = 0;
   // Whether it is a document that is read whole, which a server may then send compressed.
@@ -45,6 +47,8 @@ class Connection {
   ~Connection();
 
   Attempt get(Url url, Receiver& receiver, const Cancel& cancel);
+  // Where the last `get` was sent on to, if it was.
+  [[nodiscard]] const std::optional<Url>& redirected_to() const { return redirected_to_; }
 
  private:
   class Handles;
@@ -55,6 +59,7 @@ class Connection {
   Reporter& reporter_;
   std::unique_ptr<Handles> handles_;
   bool ranges_work_ = true;
+  std::optional<Url> redirected_to_;
 };
 
 }  // namespace cudaup

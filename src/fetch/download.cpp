@@ -48,15 +48,15 @@ std::optional<Error> try_once(Transfer& transfer, Spool& spool, const Cancel& ca
 
 }  // namespace
 
-void download(const Archive& archive, const Path& spool_path, const Mirrors& mirrors, Progress& progress,
+void download(const Archive& archive, const Path& spool_path, const Address& address, Progress& progress,
               Reporter& reporter, const Cancel& cancel, const std::function<void(Source&, const Cancel&)>& consume) {
   os::make_folders(spool_path.parent_path());
-  const auto tries = std::max<std::size_t>(2, mirrors.origins.size());
+  const auto tries = std::max<std::size_t>(2, address.mirrors.origins.size());
   for (std::size_t attempt = 0;; ++attempt) {
     std::optional<Error> mismatch;
     try {
       Spool spool(spool_path, progress);
-      Transfer transfer(archive, spool, mirrors, attempt, progress, reporter);
+      Transfer transfer(archive, spool, address, attempt, progress, reporter);
       mismatch = try_once(transfer, spool, cancel, consume);
     } catch (const Error& error) {
       const bool can_resume = error.fault == Fault::network || error.fault == Fault::interrupted ||

@@ -14,7 +14,7 @@ constexpr std::size_t downloads_at_once = 8;
 // Fetches an archive through the spool file at `spool`, while `consume` reads it on this thread. Returns only if the
 // archive has its size and digest. Where it has not, all starts over once, or once per mirror, so `consume` must too.
 // The spool is kept only where a later run could resume it.
-void download(const Archive& archive, const Path& spool, const Mirrors& mirrors, Progress& progress, Reporter& reporter,
+void download(const Archive& archive, const Path& spool, const Address& address, Progress& progress, Reporter& reporter,
               const Cancel& cancel, const std::function<void(Source&, const Cancel&)>& consume);
 
 }  // namespace cudaup

@@ -27,6 +27,12 @@ struct Mirrors {
   int retries = 4;
 };
 
+// Where one file can be had. With an empty path, each origin is the file itself.
+struct Address {
+  Mirrors mirrors;
+  std::string path;
+};
+
 // Fetches files for one thread, with retries, from the first origin that has them.
 class Fetcher {
  public:
@@ -38,6 +44,7 @@ class Fetcher {
   void fetch(const std::string& path, Receiver& receiver, const Cancel& cancel);
   // Where `denied_is_missing` passed over a refusal, the error that it would have been.
   [[nodiscard]] const std::optional<Error>& denial() const { return denial_; }
+  [[nodiscard]] const std::optional<Url>& redirected_to() const { return connection_.redirected_to(); }
   // The one that served the last file.
   [[nodiscard]] const Origin& origin() const { return mirrors_.origins[current_]; }
 

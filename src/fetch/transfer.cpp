@@ -41,7 +41,8 @@ class Transfer::Lane : public Receiver {
   void begin(std::optional<std::uint64_t> size, bool has_ranges) override {
     const std::lock_guard lock(transfer_.mutex_);
     if (size && (transfer_.size_ != 0 ? *size != transfer_.size_ : *size > largest_archive)) {
-      throw transfer_.mismatch(fmt::format("it has {} bytes instead of {}", *size, transfer_.archive_.expected_size()));
+      throw not_the_expected_file(
+          transfer_.archive_, fmt::format("it has {} bytes instead of {}", *size, transfer_.archive_.expected_size()));
     }
     if (size) {
       transfer_.progress_.size = transfer_.size_ = *size;
@@ -58,7 +59,8 @@ class Transfer::Lane : public Receiver {
         end_ = transfer_.unclaimed_ += bytes.size();
       }
       if (end_ > (transfer_.size_ != 0 ? transfer_.size_ : largest_archive)) {
-        throw transfer_.mismatch(fmt::format("it has more than {} bytes", transfer_.archive_.expected_size()));
+        throw not_the_expected_file(transfer_.archive_,
+                                    fmt::format("it has more than {} bytes", transfer_.archive_.expected_size()));
       }
     }
     bytes = bytes.substr(0, end_ - next_);
@@ -163,11 +165,11 @@ class Transfer::Throttle {
   bool has_settled_ = false;
 };
 
-Transfer::Transfer(const Archive& archive, Spool& spool, const Mirrors& mirrors, std::size_t first_origin,
+Transfer::Transfer(const Archive& archive, Spool& spool, const Address& address, std::size_t first_origin,
                    Progress& progress, Reporter& reporter)
     : archive_(archive),
       spool_(spool),
-      mirrors_(mirrors),
+      address_(address),
       first_origin_(first_origin),
       progress_(progress),
       reporter_(reporter),
@@ -175,9 +177,9 @@ Transfer::Transfer(const Archive& archive, Spool& spool, const Mirrors& mirrors,
       unclaimed_(spool.arrived()) {}
 
 void Transfer::fetch_pieces(const Cancel& cancel) {
-  Fetcher fetcher(mirrors_, reporter_, first_origin_);
+  Fetcher fetcher(address_.mirrors, reporter_, first_origin_);
   for (Lane lane(*this); lane.claim(); lane.finish()) {
-    fetcher.fetch(archive_.path, lane, cancel);
+    fetcher.fetch(address_.path, lane, cancel);
   }
   spool_.wake();
 }
@@ -200,7 +202,7 @@ void Transfer::run(const Cancel& cancel) {
       if (spool_.wait_for_more(hashed) > hashed) {
         const auto count = spool_.read_some(hashed, buffer, group.cancel());
         if (count == 0) {
-          throw mismatch("its spool file was cut short");
+          throw not_the_expected_file(archive_, "its spool file was cut short");
         }
         hasher.add({buffer.data(), count});
         hashed += count;
@@ -216,12 +218,13 @@ void Transfer::run(const Cancel& cancel) {
   ++transfers_ended;
   group.finish();
   if (const auto actual = hasher.finish(); actual != archive_.sha256) {
-    throw mismatch(fmt::format("its SHA-256 is {} instead of {}", actual.hex(), archive_.sha256.hex()));
+    throw not_the_expected_file(archive_,
+                                fmt::format("its SHA-256 is {} instead of {}", actual.hex(), archive_.sha256.hex()));
   }
 }
 
-Error Transfer::mismatch(const std::string& cause) const {
-  return Error(Fault::integrity, fmt::format("{} is not the expected file", name_of(archive_.path)),
+Error not_the_expected_file(const Archive& archive, const std::string& cause) {
+  return Error(Fault::integrity, fmt::format("{} is not the expected file", name_of(archive.path)),
                "it is damaged or was replaced on the server or by a proxy; try later, or try another --mirror")
       .because(cause);
 }

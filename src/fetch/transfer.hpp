@@ -10,7 +10,7 @@ namespace cudaup {
 // piece in turn, and keeps them only if the link as a whole gets faster.
 class Transfer {
  public:
-  Transfer(const Archive& archive, Spool& spool, const Mirrors& mirrors, std::size_t first_origin, Progress& progress,
+  Transfer(const Archive& archive, Spool& spool, const Address& address, std::size_t first_origin, Progress& progress,
            Reporter& reporter);
 
   // A wrong size or digest is Fault::integrity.
@@ -21,11 +21,10 @@ class Transfer {
   class Throttle;
 
   void fetch_pieces(const Cancel& cancel);
-  [[nodiscard]] Error mismatch(const std::string& cause) const;
 
   const Archive& archive_;
   Spool& spool_;
-  const Mirrors& mirrors_;
+  const Address& address_;
   std::size_t first_origin_;
   Progress& progress_;
   Reporter& reporter_;
@@ -38,5 +37,7 @@ class Transfer {
   std::size_t lanes_wanted_ = 1;
   bool has_ranges_ = false;
 };
+
+Error not_the_expected_file(const Archive& archive, const std::string& cause);
 
 }  // namespace cudaup

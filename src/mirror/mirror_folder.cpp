@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/parallel.hpp"
+#include "base/safe_path.hpp"
 #include "fetch/download.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
@@ -26,12 +27,12 @@ bool is_present(const Path& folder, const Archive& archive) {
   return hasher.finish() == archive.sha256;
 }
 
-void copy_archive(const Archive& archive, const Path& folder, const Path& work, const Mirrors& mirrors,
-                  Progress& progress, Reporter& reporter, const Cancel& cancel) {
+void copy_archive(const Archive& archive, const Path& folder, const Path& work, Servers& servers, Progress& progress,
+                  Reporter& reporter, const Cancel& cancel) {
   // Two paths may hold the same bytes, and be copied at once.
   const auto name = fingerprint(archive.path + archive.sha256.hex());
   const os::Discarded draft(work / name);
-  download(archive, work / (name + ".part"), mirrors, progress, reporter, cancel,
+  download(archive, work / (name + ".part"), servers.address_of(archive, cancel), progress, reporter, cancel,
            [&](Source& source, const Cancel& stop) {
              os::remove_all(draft.path());
              const auto file = os::File::create(draft.path());
@@ -83,6 +84,19 @@ void write_if_changed(const Path& path, const std::string& text, const Path& wor
   }
 }
 
+void add_to_wheel_page(const Path& folder, const Archive& wheel, const Path& work) {
+  const auto path = (folder / wheel.path).parent_path() / "index.html";
+  std::map<std::string, Sha256> digests{{std::string(name_of(wheel.path)), wheel.sha256}};
+  for (const auto& listed : wheels_on_page(os::read_file(path).value_or(""))) {
+    digests.emplace(listed.file, listed.sha256);
+  }
+  std::string page = "<!DOCTYPE html>\n<title>" + project_in(wheel.path) + "</title>\n";
+  for (const auto& [file, digest] : digests) {
+    page += fmt::format("<a href=\"{0}#sha256={1}\">{0}</a><br>\n", file, digest.hex());
+  }
+  write_if_changed(path, page, work);
+}
+
 void write_listing(const Path& folder, const std::string& product, const Path& work) {
   const auto redist = folder / ManifestId{product, ""}.path();
   std::string page = "<!DOCTYPE html>\n<title>" + product + "</title>\n";
@@ -94,18 +108,18 @@ void write_listing(const Path& folder, const std::string& product, const Path& w
 
 }  // namespace
 
-MirrorReport update_mirror(const Path& folder, const std::vector<MirroredComponent>& components, const Mirrors& mirrors,
+MirrorReport update_mirror(const Path& folder, const std::vector<MirroredComponent>& components, Servers& servers,
                            Reporter& reporter) {
   os::Workspace workspace(folder / ".cudaup-work", "writing this mirror", reporter);
   const auto& work = workspace.path();
   std::vector<const Component*> distinct;
   std::map<ManifestId, Json> manifests;
   for (const auto& [component, cuda, is_confirmed] : components) {
-    const auto& archive = component.archive;
-    const auto* same = find_first(distinct, [&](const Component* c) { return c->archive.path == archive.path; });
+    const auto& archive = component.carrier();
+    const auto* same = find_first(distinct, [&](const Component* c) { return c->carrier().path == archive.path; });
     if (same == nullptr) {
       distinct.push_back(&component);
-    } else if ((*same)->archive.sha256 != archive.sha256) {
+    } else if ((*same)->carrier().sha256 != archive.sha256) {
       throw Error(Fault::integrity, "two manifests give different digests for " + archive.path,
                   "mirror them into separate folders");
     }
@@ -113,14 +127,14 @@ MirrorReport update_mirror(const Path& folder, const std::vector<MirroredCompone
       throw Error(Fault::integrity, "it already serves another file as " + archive.path + " than the lock names",
                   "mirror this project into a folder of its own");
     }
-    if (is_confirmed && !archive.is_installer()) {
+    if (is_confirmed && std::holds_alternative<RedistArchive>(component.archive.source)) {
       add_to_manifest(folder, component, cuda, manifests);
     }
   }
 
   std::vector<char> is_there(distinct.size());
   parallel_for(distinct.size(), downloads_at_once, Cancel::root(), [&](std::size_t i, const Cancel& /*cancel*/) {
-    is_there[i] = is_present(folder, distinct[i]->archive) ? 1 : 0;
+    is_there[i] = is_present(folder, distinct[i]->carrier()) ? 1 : 0;
   });
 
   MirrorReport report;
@@ -128,8 +142,8 @@ MirrorReport update_mirror(const Path& folder, const std::vector<MirroredCompone
   for (std::size_t i = 0; i < distinct.size(); ++i) {
     const auto& component = *distinct[i];
     if (is_there[i] == 0) {
-      const auto size = component.archive.expected_size();
-      jobs.emplace_back(&component.archive,
+      const auto size = component.carrier().expected_size();
+      jobs.emplace_back(&component.carrier(),
                         reporter.track(join({component.name, component.version, component.platform}, " "), size));
       report.copied_bytes += size;
     }
@@ -139,9 +153,14 @@ MirrorReport update_mirror(const Path& folder, const std::vector<MirroredCompone
   require_space(folder, report.copied_bytes);
   workspace.set_kept(true);  // If this fails, a second run resumes the downloads.
   parallel_for(jobs.size(), downloads_at_once, Cancel::root(), [&](std::size_t i, const Cancel& cancel) {
-    copy_archive(*jobs[i].first, folder, work, mirrors, *jobs[i].second, reporter, cancel);
+    copy_archive(*jobs[i].first, folder, work, servers, *jobs[i].second, reporter, cancel);
   });
 
+  for (const auto* component : distinct) {
+    if (component->carrier().is_wheel()) {
+      add_to_wheel_page(folder, component->carrier(), work);
+    }
+  }
   for (const auto& [id, json] : manifests) {
     write_if_changed(folder / id.path(), pretty(json), work);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fetch/mirrors.hpp"
+#include "fetch/servers.hpp"
 #include "resolve/selection.hpp"
 
 namespace cudaup {
@@ -20,8 +20,8 @@ struct MirrorReport {
 
 // Copies the components' archives into NVIDIA's layout under `folder`. Archives appear verified and by rename, then
 // their manifests, then the listings, so that whoever is being served never finds a name without its file.
-// A manifest holds only what the folder has.
-MirrorReport update_mirror(const Path& folder, const std::vector<MirroredComponent>& components, const Mirrors& mirrors,
+// A manifest holds only what the folder has, as an archive or as a wheel.
+MirrorReport update_mirror(const Path& folder, const std::vector<MirroredComponent>& components, Servers& servers,
                            Reporter& reporter);
 
 }  // namespace cudaup

@@ -13,11 +13,16 @@ std::optional<Lock> Lock::read(const Path& path) {
 Lock Lock::parse(std::string_view text, const std::string& name) {
   try {
     const Json json = parse_json(text);
-    check_format(json);
+    check_format(json, format_with_sources);
     Lock lock{json.at("request").get<Words>(), json.at("project").get<Words>(),
               map_to(json.at("toolkits"), Selection::from_json)};
     if (lock.selections.empty()) {
       throw Error(Fault::input, "it holds no toolkit");
+    }
+    for (auto& selection : lock.selections) {
+      for (auto& component : selection.components) {
+        component.is_locked = true;
+      }
     }
     for (const auto& [word, value] : lock.request) {
       check_word(word, value);
@@ -56,7 +61,10 @@ const Selection* Lock::selection_for(const std::string& platform) const {
 }
 
 std::string Lock::text() const {
-  return pretty({{"format", stored_format},
+  const bool has_new_words = request.contains("link-only") || request.contains("source");
+  const int format =
+      std::ranges::max(map_to(selections, [](const Selection& selection) { return selection.format(); }));
+  return pretty({{"format", has_new_words ? format_with_sources : format},
                  {"request", request},
                  {"project", project},
                  {"toolkits", map_to(selections, [](const Selection& selection) { return selection.to_json(); })}});

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "catalog/wheels.hpp"
 #include "resolve/toolkit_parts.hpp"
 
 namespace cudaup {
@@ -47,9 +48,9 @@ class Chooser {
 
     std::optional<LibraryParts> doubtful;
     LibraryParts failure;
-    auto labels = catalog_.labels(library.product, library.labels);
+    auto labels = labels_of(library);
     const auto kept = value_of(request_.kept_labels, library.product);
-    if (!kept.empty()) {
+    if (!kept.empty() && !(request_.forbids_wheels && kept.ends_with(wheel_label_ending))) {
       labels.push_back(Version::parse(kept));
     }
     for (auto label = labels.rbegin(); label != labels.rend(); ++label) {
@@ -82,6 +83,28 @@ class Chooser {
   }
 
  private:
+  // The one to prefer comes last.
+  std::vector<Version> labels_of(const Library& library) {
+    static const std::vector<Version> none;
+    auto labels = catalog_.labels(library.product, library.labels);
+    const auto* wheels = wheel_facts().library(library.components.front());
+    if (wheels != nullptr && wheels->is_the_catalog && !request_.forbids_wheels &&
+        wheel_facts().platforms.contains(platform_.name)) {
+      append(labels, catalog_.labels(wheel_folder(wheels->project_for(release_[0])), none));
+    }
+    return labels;
+  }
+
+  // NCCL became a dependency after toolkits had been locked and mirrored without it, and those still serve.
+  bool can_have(const Library& library) {
+    const auto is_offered_here = [&](const Version& label) {
+      return !check(library, label).refused() && catalog_.manifest({library.product, label.text()}).exists;
+    };
+    const auto* wheels = wheel_facts().library(library.components.front());
+    const auto labels = labels_of(library);
+    return wheels == nullptr || !wheels->is_the_catalog || std::any_of(labels.rbegin(), labels.rend(), is_offered_here);
+  }
+
   [[nodiscard]] Verdict check(const Library& library, const Version& label) const {
     const auto& support = library.support_at(label);
     const auto name = [&] {
@@ -126,16 +149,23 @@ class Chooser {
   }
 
   LibraryParts take(const Library& library, const Wanted& wanted, const Version& label, Wants rest) {
+    Strings notes;
     for (const auto& [product, range] :
          wanted.with_libraries ? library.support_at(label).needs : std::vector<Dependency>{}) {
       const auto* needed = library_named(product);
-      want(rest, {.name = needed->components.front(), .pin = range, .library = needed});
+      if (can_have(*needed)) {
+        want(rest, {.name = needed->components.front(), .pin = range, .library = needed});
+      } else if (!catalog_.is_closed()) {
+        notes.push_back(
+            fmt::format("{} needs {}, which cannot be had here, and is left out", library.title, needed->title));
+      }
     }
     // The others first: where they fail, this manifest need not be fetched.
     auto parts = choose(std::move(rest));
     if (parts.verdict.refused()) {
       return parts;
     }
+    append(parts.verdict.notes, notes);
     const ManifestId id{library.product, label.text()};
     const auto [exists, manifest] = catalog_.manifest(id);
     for (const auto& name : library.components) {
@@ -146,7 +176,7 @@ class Chooser {
         continue;
       }
       if (exists && (manifest == nullptr || fits(entry, wanted, label))) {
-        parts.components.push_back(make_component(name, entry, id, platform_, release_, request_.filter));
+        parts.components.push_back(make_component(name, entry, id, platform_, release_, request_));
       } else if (is_required) {
         const bool is_partial = manifest != nullptr && manifest->is_partial;
         catalog_.note_gap(id, is_partial ? Gap::decisive : Gap::minor);

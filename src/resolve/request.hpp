@@ -53,7 +53,9 @@ struct Request {
   std::string platform;  // a platform's or a board's name
   Strings platforms;
   std::string target;
-  Filter filter = Filter::none;
+  Filter filter = Filter::none;  // never link_only, which is for libraries alone
+  bool link_only = false;
+  bool forbids_wheels = false;
   std::optional<bool> library_path;
   bool compat = false;
   FromMachine from_machine;

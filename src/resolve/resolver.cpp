@@ -18,7 +18,11 @@ std::optional<Plan> plan_within(const Request& request, const Selection& selecti
   const auto catalog = selection.as_catalog();
   CatalogView view(catalog);
   auto plan = search(request, view).plan;
-  return plan && selection.covers(plan->selection) ? plan : std::nullopt;
+  if (!plan || !selection.covers(plan->selection)) {
+    return std::nullopt;
+  }
+  plan->selection.take_sources_of(selection);
+  return plan;
 }
 
 }  // namespace cudaup

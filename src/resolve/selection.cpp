@@ -9,6 +9,19 @@
 namespace cudaup {
 namespace {
 
+Archive read_archive(const Json& json) {
+  auto archive = Archive::at(safe_path(json.at("path").get<std::string>()),
+                             Sha256::parse(json.at("sha256").get<std::string>()), json.at("size").get<std::uint64_t>());
+  if (archive.expected_size() == 0 || archive.size > largest_archive) {
+    throw Error(Fault::input, "the size of " + archive.path + " is not between 1 byte and 64 GiB");
+  }
+  return archive;
+}
+
+Json write_archive(const Archive& archive) {
+  return {{"path", archive.path}, {"sha256", archive.sha256.hex()}, {"size", archive.size}};
+}
+
 Component read_component(const Json& json) {
   const auto text = [&](const char* key) { return json.at(key).get<std::string>(); };
   Component component{.name = safe_name(text("name")),
@@ -17,27 +30,37 @@ Component read_component(const Json& json) {
                       .license = text("license"),
                       .platform = platform_named(text("platform")).name,
                       .manifest = {safe_name(text("product")), Version::parse(text("label")).text()},
-                      .archive = Archive::at(safe_path(text("path")), Sha256::parse(text("sha256")),
-                                             json.at("size").get<std::uint64_t>()),
+                      .archive = read_archive(json),
                       .filter = filter_named(text("filter"))};
-  if (component.archive.size > largest_archive || (component.archive.size == 0 && !component.archive.is_installer())) {
-    throw Error(Fault::input, "the size of " + component.name + " is not between 1 byte and 64 GiB");
+  if (json.contains("wheel")) {
+    component.wheel = read_archive(json.at("wheel"));
+    if (!component.wheel->is_wheel()) {
+      throw Error(Fault::input, quote(component.wheel->path) + " is not a wheel");
+    }
+  }
+  if (json.contains("taken")) {
+    component.taken = Sha256::parse(text("taken"));
   }
   return component;
 }
 
 Json write_component(const Component& component) {
-  return {{"name", component.name},
-          {"version", component.version},
-          {"title", component.title},
-          {"license", component.license},
-          {"platform", component.platform},
-          {"product", component.manifest.product},
-          {"label", component.manifest.label},
-          {"path", component.archive.path},
-          {"sha256", component.archive.sha256.hex()},
-          {"size", component.archive.size},
-          {"filter", filter_name(component.filter)}};
+  Json json{{"name", component.name},
+            {"version", component.version},
+            {"title", component.title},
+            {"license", component.license},
+            {"platform", component.platform},
+            {"product", component.manifest.product},
+            {"label", component.manifest.label},
+            {"filter", filter_name(component.filter)}};
+  json.update(write_archive(component.archive));
+  if (component.wheel) {
+    json["wheel"] = write_archive(*component.wheel);
+  }
+  if (!component.taken.hex().empty()) {
+    json["taken"] = component.taken.hex();
+  }
+  return json;
 }
 
 const Manifest::Entry& enter(const Component& component, Manifest& manifest) {
@@ -50,6 +73,23 @@ const Manifest::Entry& enter(const Component& component, Manifest& manifest) {
   return entry;
 }
 
+// Makes `own` serve for `other` too.
+void widen(Component& own, const Component& other) {
+  const bool is_covered = other.covers(own);
+  own.filter = filter_covering(own.filter, other.filter);
+  if (is_covered || (own.filter == Filter::none && other.filter == Filter::none && !own.is_locked)) {
+    own.take_source_of(other);
+  } else if (own.filter != Filter::link_only) {
+    own.taken = {};
+  }
+}
+
+// A wheel has no static libraries, so it cannot take the place of an archive that was kept whole.
+bool rules_out(const Component& own, const Component& added) {
+  const bool must_be_wheel = added.is_locked && added.wheel && !added.archive.is_wheel();
+  return own.archive.sha256 != added.archive.sha256 || (must_be_wheel && own.filter == Filter::none);
+}
+
 bool hold_the_same_files(const Component& a, const Component& b) {
   if (a.manifest.product == toolkit_product || a.name == b.name || a.platform != b.platform) {
     return false;
@@ -59,6 +99,30 @@ bool hold_the_same_files(const Component& a, const Component& b) {
 }
 
 }  // namespace
+
+std::uint64_t Component::download_size() const {
+  constexpr std::uint64_t usual_ranges = 300 * kibibyte;
+  return comes_by_ranges() ? std::min(carrier().expected_size(), usual_ranges) : carrier().expected_size();
+}
+
+bool Component::covers(const Component& other) const {
+  const bool has_same_source =
+      carrier().sha256 == other.carrier().sha256 && (filter != Filter::link_only || taken == other.taken);
+  const bool source_is_allowed = other.is_locked ? has_same_source : !(other.forbids_wheel && carrier().is_wheel());
+  return same_place(other) && archive.sha256 == other.archive.sha256 && filter_covers(filter, other.filter) &&
+         source_is_allowed;
+}
+
+void Component::take_source_of(const Component& other) {
+  wheel = other.wheel;
+  taken = filter == Filter::link_only ? other.taken : Sha256();
+  is_locked = other.is_locked;
+}
+
+int Selection::format() const {
+  const auto is_new = [](const Component& one) { return one.carrier().is_wheel() || one.filter == Filter::link_only; };
+  return std::ranges::any_of(components, is_new) ? format_with_sources : stored_format;
+}
 
 Selection Selection::from_json(const Json& json) {
   Selection selection{.release = Version::parse(json.at("release").get<std::string>()),
@@ -141,7 +205,7 @@ bool Selection::covers(const Selection& wanted) const {
 bool Selection::can_take(const Selection& other) const {
   const auto clashes = [&](const Component& added) {
     return std::ranges::any_of(components, [&](const Component& own) {
-      return (own.same_place(added) && own.archive.sha256 != added.archive.sha256) || hold_the_same_files(own, added);
+      return (own.same_place(added) && rules_out(own, added)) || hold_the_same_files(own, added);
     });
   };
   return release == other.release && platform == other.platform && std::ranges::none_of(other.components, clashes);
@@ -150,7 +214,7 @@ bool Selection::can_take(const Selection& other) const {
 void Selection::add(const Selection& other) {
   for (const auto& added : other.components) {
     if (auto* own = find_first(components, [&](const Component& known) { return known.same_place(added); })) {
-      own->filter = std::min(own->filter, added.filter);
+      widen(*own, added);
     } else {
       components.push_back(added);
     }
@@ -166,6 +230,15 @@ void Selection::add(const Selection& other) {
   std::erase_if(left_out, [&](const std::string& name) { return find(name) != nullptr; });
   std::ranges::sort(left_out);
   sort();
+}
+
+void Selection::take_sources_of(const Selection& other) {
+  for (auto& component : components) {
+    if (const auto* theirs = find_first(other.components, [&](const Component& one) { return one.covers(component); });
+        theirs != nullptr && !component.is_locked) {
+      component.take_source_of(*theirs);
+    }
+  }
 }
 
 void Selection::sort() {
@@ -200,7 +273,7 @@ std::uint64_t Selection::download_size() const {
   std::set<std::string> counted;
   std::uint64_t total = 0;
   for (const auto& component : components) {
-    total += counted.insert(component.archive.path).second ? component.archive.expected_size() : 0;
+    total += counted.insert(component.carrier().path).second ? component.download_size() : 0;
   }
   return total;
 }
@@ -210,6 +283,9 @@ std::string Selection::key() const {
   for (const auto& component : components) {
     parts.insert(parts.end(),
                  {component.name, component.platform, component.archive.sha256.hex(), filter_name(component.filter)});
+    if (component.wheel || !component.taken.hex().empty()) {
+      parts.push_back(component.carrier().sha256.hex() + component.taken.hex());
+    }
   }
   return fingerprint(join(parts, " "));
 }

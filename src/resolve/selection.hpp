@@ -15,16 +15,31 @@ struct Component {
   ManifestId manifest;
   Archive archive;  // has no path where the manifest was not read
   Filter filter = Filter::none;
-  bool is_named = false;  // asked for outright, and not through a group or by another component; never stored
+  std::optional<Archive> wheel;  // carries the files in place of `archive`, which still says what they are
+  Sha256 taken;                  // of what `link-only` takes from the carrier by ranges, where a lock pins that
+
+  // The rest is never stored.
+  bool is_named = false;   // asked for outright, and not through a group or by another component
+  bool is_locked = false;  // so its carrier is settled
+  bool forbids_wheel = false;
+  bool lacks_ranges = false;  // its server gives only the whole file
+
+  [[nodiscard]] const Archive& carrier() const { return wheel ? *wheel : archive; }
+  // Whether only parts of the carrier are to be fetched. A lock allows that only where it pins them.
+  [[nodiscard]] bool comes_by_ranges() const {
+    const bool is_zip = carrier().is_wheel() || carrier().is_redist_zip();
+    return filter == Filter::link_only && is_zip && !lacks_ranges && (!is_locked || !taken.hex().empty());
+  }
+  // As nearly as is known beforehand.
+  [[nodiscard]] std::uint64_t download_size() const;
 
   // A tree has room for one component of each name and platform.
   [[nodiscard]] bool same_place(const Component& other) const {
     return name == other.name && platform == other.platform;
   }
-  // Whether this one holds every file of `other`.
-  [[nodiscard]] bool covers(const Component& other) const {
-    return same_place(other) && archive.sha256 == other.archive.sha256 && filter_covers(filter, other.filter);
-  }
+  // Whether this one's files serve for those of `other`, and came from a source that `other` allows.
+  [[nodiscard]] bool covers(const Component& other) const;
+  void take_source_of(const Component& other);
 };
 
 // What a toolkit is made of: the part that a plan, a receipt and a lock have in common.
@@ -32,6 +47,8 @@ struct Selection {
   // Refuses names and paths that are not safe.
   static Selection from_json(const Json& json);
   [[nodiscard]] Json to_json() const;
+  // Of a document that holds it.
+  [[nodiscard]] int format() const;
 
   // The catalog in which this selection is all there is. Resolving a request against it tells whether, and as what,
   // an installed toolkit or a lock satisfies the request, by the same rules as for a new one.
@@ -46,6 +63,8 @@ struct Selection {
   // Whether `other` can be added without replacing anything.
   [[nodiscard]] bool can_take(const Selection& other) const;
   void add(const Selection& other);
+  // Each component that `other` covers comes from where that one did.
+  void take_sources_of(const Selection& other);
   void sort();
 
   // For the platform that the toolkit runs on.
@@ -55,7 +74,7 @@ struct Selection {
   // The short names, with the versions of separate libraries.
   [[nodiscard]] std::string component_names() const;
   [[nodiscard]] std::uint64_t download_size() const;
-  // The same for the same files: made of the components, their digests and filters.
+  // The same for the same files: made of the components, their digests, sources and filters.
   [[nodiscard]] std::string key() const;
 
   Version release;

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include "catalog/installers.hpp"
+#include "catalog/wheels.hpp"
 
 namespace cudaup {
 
 ToolkitParts::ToolkitParts(const Request& request, const Manifest* manifest, const Platform& platform,
                            Selection& selection, CatalogView& catalog)
-    : filter_(request.filter), manifest_(manifest), platform_(platform), selection_(selection), catalog_(catalog) {
+    : request_(request), manifest_(manifest), platform_(platform), selection_(selection), catalog_(catalog) {
   if (manifest != nullptr) {
     auto& offered = selection.offered[platform.name];
     offered.reserve(manifest->components.size());
@@ -87,7 +88,7 @@ void ToolkitParts::add(const std::string& name) {
   if (is_of_use && std::ranges::none_of(selection_.components, is_there)) {
     const auto* entry = manifest_ != nullptr ? &manifest_->components.at(source) : nullptr;
     selection_.components.push_back(make_component(source, entry, {toolkit_product, selection_.release.text()},
-                                                   platform_, selection_.release, filter_));
+                                                   platform_, selection_.release, request_));
   }
   if (info == nullptr) {
     return;
@@ -97,7 +98,7 @@ void ToolkitParts::add(const std::string& name) {
       add(dependency.name);
     }
   }
-  if (filter_ != Filter::runtime_only) {
+  if (request_.filter != Filter::runtime_only) {
     for (const auto& other : info->builds_with) {
       add(other);
     }
@@ -137,8 +138,14 @@ std::string ToolkitParts::why_absent(const std::string& name) const {
 }
 
 Component make_component(const std::string& name, const Manifest::Entry* entry, const ManifestId& manifest,
-                         const Platform& platform, const Version& cuda, Filter filter) {
-  Component component{.name = name, .platform = platform.name, .manifest = manifest, .filter = filter};
+                         const Platform& platform, const Version& cuda, const Request& request) {
+  const bool is_link_only =
+      request.link_only && (manifest.product != toolkit_product || wheel_facts().library(name) != nullptr);
+  Component component{.name = name,
+                      .platform = platform.name,
+                      .manifest = manifest,
+                      .filter = is_link_only ? Filter::link_only : request.filter,
+                      .forbids_wheel = request.forbids_wheels};
   if (entry != nullptr) {
     component.version = entry->version;
     component.title = entry->title;

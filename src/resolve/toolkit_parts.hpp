@@ -27,7 +27,7 @@ class ToolkitParts {
   [[nodiscard]] std::string provider(const std::string& name) const;
   [[nodiscard]] std::string why_absent(const std::string& name) const;
 
-  Filter filter_;
+  const Request& request_;
   const Manifest* manifest_;
   const Platform& platform_;
   Selection& selection_;
@@ -37,6 +37,6 @@ class ToolkitParts {
 
 // `entry` is null where the manifest has not been read.
 Component make_component(const std::string& name, const Manifest::Entry* entry, const ManifestId& manifest,
-                         const Platform& platform, const Version& cuda, Filter filter);
+                         const Platform& platform, const Version& cuda, const Request& request);
 
 }  // namespace cudaup

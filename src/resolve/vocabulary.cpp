@@ -305,6 +305,21 @@ Word compat_word() {
   return word;
 }
 
+void parse_source(Text text, Request& request) {
+  request.forbids_wheels = lower(text) == "redist";
+  if (!request.forbids_wheels && !is_auto(text)) {
+    throw Error(Fault::input, "source cannot be " + quote(text), "write auto or redist");
+  }
+}
+
+Word source_word() {
+  return {.name = "source",
+          .kind = Word::Kind::text,
+          .placeholder = "WHICH",
+          .help = "auto (the default), or redist, which forbids wheels",
+          .parse = parse_source};
+}
+
 template <Filter filter>
 void parse_filter(Text text, Request& request) {
   if (parse_flag(filter_name(filter), text)) {
@@ -332,6 +347,9 @@ const std::vector<Word>& vocabulary() {
       target_word(),
       flag("no-static", "leave out static libraries, except those that nvcc links", parse_filter<Filter::no_static>),
       flag("runtime-only", "keep only shared libraries and licences", parse_filter<Filter::runtime_only>),
+      flag("link-only", "of libraries, keep only headers and link stubs; for machines that only build",
+           [](Text text, Request& r) { r.link_only = parse_flag("link-only", text); }),
+      source_word(),
       flag("library-path", "set LD_LIBRARY_PATH; --library-path=false leaves it alone",
            [](Text text, Request& r) { r.library_path = parse_flag("library-path", text); }),
       compat_word(),
@@ -356,6 +374,10 @@ Request parse_request(const Words& words, const std::string& platform) {
   }
   if (std::ranges::all_of(request.components, [](const ComponentRequest& one) { return one.name.empty(); })) {
     request.use_default_components();
+  }
+  if (request.link_only && request.filter == Filter::runtime_only) {
+    throw Error(Fault::input, "link-only and runtime-only do not go together",
+                "one is for building and the other for running; drop one, or turn it off with =false");
   }
   if (request.target == request.platform) {
     request.target.clear();

@@ -9,6 +9,7 @@
 #include "os/files.hpp"
 #include "os/lock.hpp"
 #include "os/machine.hpp"
+#include "store/link_parts.hpp"
 #include "unpack/unpack.hpp"
 
 namespace cudaup {
@@ -24,15 +25,26 @@ struct Job {
   std::shared_ptr<Progress> progress;
 
   [[nodiscard]] const Component& first() const { return parts.front()->component; }
-  [[nodiscard]] const Archive& archive() const { return first().archive; }
+  [[nodiscard]] const Archive& archive() const { return first().carrier(); }
+  // Stubs are made of the libraries, so those are kept where the whole archive has to be fetched.
+  [[nodiscard]] Filter filter_of_whole() const {
+    return first().filter == Filter::link_only ? Filter::no_static : first().filter;
+  }
 };
 
-// By the archive's own format, and not by the platform that a lock claims for it. What the store holds under a digest
-// is then the same whoever fetched it.
-const Layout& filter_rules_for(const Archive& archive) {
-  const bool is_zip = archive.source == ArchiveSource(RedistArchive{RedistArchive::Format::zip});
-  return layout_of(*find_first(platforms(), [&](const Platform& platform) { return platform.is_windows() == is_zip; }));
-}
+class BytesData : public MemberData {
+ public:
+  explicit BytesData(std::string_view bytes) : rest_(bytes) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    const auto count = rest_.copy(buffer.data(), buffer.size());
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
 
 class Pipeline {
  public:
@@ -46,20 +58,51 @@ class Pipeline {
     // Look again now that we hold the lock: whoever had it was fetching this same archive.
     if (std::ranges::any_of(job.parts, [&](Acquired* part) { return !take_from_store(*part); })) {
       const os::Discarded staging(store.work_for(job.archive(), "staging"));
-      StagedComponents staged;
-      download(job.archive(), store.work_for(job.archive(), "part"), supply_.mirrors, *job.progress, supply_.reporter,
-               cancel, [&](Source& source, const Cancel& stop) {
-                 const bool is_large = job.archive().expected_size() > 4 * mebibyte;
-                 const auto turn = is_large ? large_archives_.take(1, rank, stop) : nullptr;
-                 const auto memory = pool_.memory.take(is_large ? memory_for_large : memory_for_small, rank, stop);
-                 staged = stage(job, source, staging.path(), stop);
-               });
-      publish(job, staging.path(), std::move(staged));
+      if (!job.first().comes_by_ranges() || !fetch_by_ranges(job, staging.path(), cancel)) {
+        fetch_whole(job, rank, staging.path(), cancel);
+      }
     }
+
     job.progress->done = true;
   }
 
  private:
+  bool fetch_by_ranges(const Job& job, const Path& staging, const Cancel& cancel) const {
+    auto parts = fetch_link_parts(job.first(), supply_.servers, *job.progress, supply_.reporter, cancel);
+    if (!parts) {
+      supply_.reporter.info(fmt::format("{} cannot be had in parts; fetching all {} of it", job.progress->name,
+                                        human_bytes(job.archive().expected_size())));
+      job.progress->size = job.archive().expected_size();
+      return false;
+    }
+    parts->files[taken_file] = parts->digest.hex();
+    os::remove_all(staging);
+    const auto as_it_is = [&](std::string_view path) { return Place{job.first().name, std::string(path)}; };
+    StagedFiles staged(staging, as_it_is, StagedFiles::Defects::refused_anywhere, supply_.store.has_read_only_files(),
+                       largest_archive);
+    Buffer buffer;
+    for (const auto& [path, bytes] : parts->files) {
+      BytesData data(bytes);
+      const bool is_library = job.archive().is_wheel() && path.starts_with("lib/");
+      staged.add(Member::describe(path, mode_of_file | (is_library ? 0111U : 0), bytes.size()), data, buffer);
+    }
+    publish(job, Filter::link_only, staging, staged.finish());
+    return true;
+  }
+
+  void fetch_whole(const Job& job, std::size_t rank, const Path& staging, const Cancel& cancel) {
+    StagedComponents staged;
+    download(job.archive(), supply_.store.work_for(job.archive(), "part"),
+             supply_.servers.address_of(job.archive(), cancel), *job.progress, supply_.reporter, cancel,
+             [&](Source& source, const Cancel& stop) {
+               const bool is_large = job.archive().expected_size() > 4 * mebibyte;
+               const auto turn = is_large ? large_archives_.take(1, rank, stop) : nullptr;
+               const auto memory = pool_.memory.take(is_large ? memory_for_large : memory_for_small, rank, stop);
+               staged = stage(job, source, staging, stop);
+             });
+    publish(job, job.archive().is_installer() ? Filter::none : job.filter_of_whole(), staging, std::move(staged));
+  }
+
   bool take_from_store(Acquired& part) const {
     auto entry = supply_.store.find(part.component, supply_.trust);
     if (entry) {
@@ -75,7 +118,7 @@ class Pipeline {
     return unpack(source,
                   {.archive = job.archive(),
                    .components = map_to(job.parts, [](const Acquired* part) { return part->component.name; }),
-                   .keeps = [&](std::string_view path) { return layout.keeps(path, job.first().filter); },
+                   .keeps = [&](std::string_view path) { return layout.keeps(path, job.filter_of_whole()); },
                    .folder = folder,
                    .read_only = supply_.store.has_read_only_files(),
                    .pool = pool_,
@@ -84,7 +127,12 @@ class Pipeline {
                   cancel);
   }
 
-  void publish(const Job& job, const Path& staging, StagedComponents staged) const {
+  void publish(const Job& job, Filter filter, const Path& staging, StagedComponents staged) const {
+    const auto is_library = [](const FileRecord& file) { return file.path.starts_with("lib/"); };
+    if (job.archive().is_wheel() && std::ranges::none_of(staged[job.first().name], is_library)) {
+      throw Error(Fault::integrity, "its wheel holds no library",
+                  "tell whoever runs the index, or add --source redist");
+    }
     if (staged.empty() && job.first().filter == Filter::none) {
       throw Error(Fault::integrity, "it holds no files under a top folder", "tell whoever runs the mirror");
     }
@@ -92,9 +140,7 @@ class Pipeline {
       staged.try_emplace(part->component.name);  // A filter can leave nothing.
     }
     for (auto& [name, files] : staged) {
-      const Component stored{.name = name,
-                             .archive = job.archive(),
-                             .filter = job.archive().is_installer() ? Filter::none : job.first().filter};
+      const Component stored{.name = name, .archive = job.archive(), .filter = filter};
       // An installer's other components may be there already, and in use.
       auto entry = job.archive().is_installer() ? supply_.store.find(stored, supply_.trust) : std::nullopt;
       if (!entry) {
@@ -116,7 +162,7 @@ class Pipeline {
 std::vector<Job> jobs_for(std::vector<Acquired>& parts) {
   std::vector<Job> jobs;
   for (auto& part : parts) {
-    const auto& archive = part.component.archive;
+    const auto& archive = part.component.carrier();
     if (!part.entry.folder.empty()) {
       continue;
     }
@@ -126,9 +172,8 @@ std::vector<Job> jobs_for(std::vector<Acquired>& parts) {
       jobs.push_back({{&part}, nullptr});
     }
   }
-  std::stable_sort(jobs.begin(), jobs.end(), [](const Job& a, const Job& b) {
-    return a.archive().expected_size() > b.archive().expected_size();
-  });
+  std::stable_sort(jobs.begin(), jobs.end(),
+                   [](const Job& a, const Job& b) { return a.first().download_size() > b.first().download_size(); });
   return jobs;
 }
 
@@ -136,8 +181,12 @@ Error explain(const Error& error, const Job& job) {
   Error result = error.within("cannot install " + job.progress->name);
   const auto& product = job.first().manifest.product;
   const auto* library = product == toolkit_product ? nullptr : library_named(product);
-  if (error.fault == Fault::integrity && library != nullptr && !library->digest_note.empty()) {
+  if (error.fault == Fault::integrity && library != nullptr && !library->digest_note.empty() &&
+      !job.archive().is_wheel()) {
     result.hint = library->digest_note;
+  }
+  if (error.fault == Fault::network && job.archive().is_wheel() && !job.first().is_locked) {
+    result.detail = Detail::wheel_unavailable;
   }
   return result;
 }
@@ -187,7 +236,7 @@ std::vector<Acquired> acquire(const std::vector<Component>& components, const Su
   std::uint64_t download_size = 0;
   std::uint64_t least_space = 0;
   for (const auto& job : jobs) {
-    const auto size = job.archive().expected_size();
+    const auto size = job.first().download_size();
     download_size += size;
     least_space += size * (job.first().filter == Filter::none ? 3 : 2) -
                    std::min(size, Spool::resumable(supply.store.work_for(job.archive(), "part")));
@@ -202,7 +251,7 @@ std::vector<Acquired> acquire(const std::vector<Component>& components, const Su
                                                   jobs.size(), jobs.size() == 1 ? "" : "s"));
   for (auto& job : jobs) {
     const auto name = job.archive().is_installer() ? "installer" : job.first().name;
-    job.progress = supply.reporter.track(name + " " + job.first().version, job.archive().expected_size());
+    job.progress = supply.reporter.track(name + " " + job.first().version, job.first().download_size());
   }
 
   os::require_own_folder(supply.store.work());

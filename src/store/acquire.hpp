@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fetch/mirrors.hpp"
+#include "fetch/servers.hpp"
 #include "store/store.hpp"
 
 namespace cudaup {
@@ -14,7 +14,7 @@ struct Acquired {
 struct Supply {
   const Store& store;
   const Store* fallback;  // used where it has a component, and never added to
-  const Mirrors& mirrors;
+  Servers& servers;
   Reporter& reporter;
   Store::Trust trust = Store::Trust::seal;
 };

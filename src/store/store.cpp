@@ -68,6 +68,11 @@ std::optional<StoreEntry> read_entry(const Path& folder) {
   }
 }
 
+bool is_what_was_pinned(const StoreEntry& entry, const Component& component) {
+  const auto& pin = component.taken.hex();
+  return pin.empty() || os::read_own_file(StagedFiles::files_in(entry.folder) / taken_file).value_or(pin) == pin;
+}
+
 // overlayfs cannot rename a folder of a lower layer. Without its list, what is left of one is no entry.
 void clear_away(const Path& folder) {
   os::remove_file(folder / "files.txt");
@@ -75,6 +80,11 @@ void clear_away(const Path& folder) {
 }
 
 }  // namespace
+
+const Layout& filter_rules_for(const Archive& archive) {
+  return layout_of(*find_first(
+      platforms(), [&](const Platform& platform) { return platform.is_windows() == archive.is_redist_zip(); }));
+}
 
 bool StoreEntry::verify() {
   std::vector<Stamp> now(files.size());
@@ -119,14 +129,17 @@ void StoreEntry::seal() const {
 }
 
 Path Store::folder_of(const Component& component, Filter filter) const {
-  return root_ / (short_digest(component.archive) + "-" + component.name +
-                  (filter == Filter::none ? "" : "-" + filter_name(filter)));
+  const auto& carrier = component.carrier();
+  const auto filter_part = filter == Filter::none ? "" : "-" + filter_name(filter);
+  const auto place_part = filter == Filter::link_only ? "-" + fingerprint(carrier.path).substr(0, 16) : "";
+  return root_ / (short_digest(carrier) + "-" + component.name + filter_part + place_part);
 }
 
 std::vector<Path> Store::folders_for(const Component& component) const {
   std::vector<Path> folders;
   for (const auto filter : all_filters) {
-    if (filter_covers(filter, component.filter)) {
+    const bool is_unpinned = filter == Filter::link_only && component.is_locked && component.taken.hex().empty();
+    if (filter_covers(filter, component.filter) && !is_unpinned) {
       folders.push_back(folder_of(component, filter));
     }
   }
@@ -139,7 +152,7 @@ std::optional<StoreEntry> Store::find(const Component& component, Trust trust) c
     if (entry && trust == Trust::nothing) {
       entry->stamps.assign(entry->files.size(), {});
     }
-    if (entry && entry->verify()) {
+    if (entry && entry->verify() && is_what_was_pinned(*entry, component)) {
       return entry;
     }
   }

@@ -29,7 +29,15 @@ struct StoreEntry {
   std::vector<Stamp> stamps;
 };
 
-// Components by their archive's digest, name and filter.
+// By the archive's own format, and not by the platform that a lock claims for it. What the store holds under a digest
+// is then the same whoever fetched it.
+const Layout& filter_rules_for(const Archive& archive);
+
+// In an entry that came by ranges, the file with the digest of what was taken.
+inline const std::string taken_file = "taken.sha256";
+
+// Components by their carrier's digest, name and filter. What came by ranges was not checked against that digest, so it
+// also goes by where it was taken from.
 //
 // An entry is published by rename as soon as it is verified, before it is flushed to disk, and sealed after the flush.
 // A file is trusted unread only while it has the stamp that the seal records. So after a power loss, or any edit

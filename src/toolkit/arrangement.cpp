@@ -7,6 +7,7 @@
 #include "base/safe_path.hpp"
 #include "os/files.hpp"
 #include "resolve/words.hpp"
+#include "toolkit/library_files.hpp"
 #include "toolkit/patches.hpp"
 #include "toolkit/toolkit.hpp"
 #include "unpack/staged_files.hpp"
@@ -87,16 +88,13 @@ class Arranger {
     const Mapping mapping(part, toolkit_.release);
     const auto owner = owner_name(component, toolkit_);
     const auto& layout = mapping.layout();
-    records_.reserve(records_.size() + part.entry.files.size());
+    const bool needs_stubs = component.filter == Filter::link_only && !platform_named(component.platform).is_windows();
+    std::vector<Addition> files;
     for (const auto& file : part.entry.files) {
       Addition addition{file, &part, file.path};
       auto& record = addition.record;
       record.path = mapping.place(file.path);
-      record.owner = owner;
-      // A cross target brings only what is compiled and linked against.
-      const bool is_of_use = component.platform == toolkit_.platform || record.path.starts_with(layout.include + "/") ||
-                             record.path.starts_with(layout.lib + "/") || file.path == "LICENSE";
-      if (record.path.empty() || !is_of_use || !layout.keeps(file.path, component.filter)) {
+      if (record.path.empty() || !layout.keeps(file.path, needs_stubs ? Filter::no_static : component.filter)) {
         continue;
       }
       if (file.link) {
@@ -106,11 +104,25 @@ class Arranger {
         rewrite(addition);
       }
       for (const auto& path : mapping.copies(file.path)) {
-        auto copy = addition;
-        copy.record.path = path;
-        add(std::move(copy));
+        files.push_back(addition);
+        files.back().record.path = path;
       }
-      add(std::move(addition));
+      files.push_back(std::move(addition));
+    }
+    if (needs_stubs) {
+      reduce_to_link_only(files, part, toolkit_.release);
+    } else if (component.carrier().is_wheel()) {
+      complete_wheel(files, part, toolkit_.release);
+    }
+    records_.reserve(records_.size() + files.size());
+    for (auto& file : files) {
+      // A cross target brings only what is compiled and linked against.
+      const auto& path = file.record.path;
+      if (component.platform == toolkit_.platform || path.starts_with(layout.include + "/") ||
+          path.starts_with(layout.lib + "/") || file.source == "LICENSE") {
+        file.record.owner = owner;
+        add(std::move(file));
+      }
     }
   }
 
@@ -145,10 +157,10 @@ class Arranger {
       }
       if (const auto* program =
               find_first(programs, [&](const auto& path) { return matches_glob(path, launcher.runs); })) {
-        Addition script{{.path = launcher.path, .executable = true}};
-        set_text(script, fmt::format("#!/bin/sh\nexec \"$(dirname \"$(readlink -f \"$0\")\")\"/../{} \"$@\"\n",
-                                     shell_word(*program)));
-        add_if_free(std::move(script));
+        add_if_free(
+            Addition::with_text({.path = launcher.path, .executable = true},
+                                fmt::format("#!/bin/sh\nexec \"$(dirname \"$(readlink -f \"$0\")\")\"/../{} \"$@\"\n",
+                                            shell_word(*program))));
       }
     }
     // So that a build can ask for "cudart" and follow whichever toolkit is active.
@@ -168,13 +180,6 @@ class Arranger {
   }
 
  private:
-  static void set_text(Addition& addition, std::string text) {
-    addition.record.size = text.size();
-    addition.record.checksum = checksum(text);
-    addition.text = std::move(text);
-    addition.part = nullptr;
-  }
-
   void rewrite(Addition& addition) {
     const auto& path = addition.record.path;
     const bool is_header = may_need_repair(path, toolkit_.release, platform_named(addition.part->component.platform));
@@ -186,10 +191,10 @@ class Arranger {
     auto text =
         is_header ? repair_math_header(original, toolkit_.release) : rewrite_pkg_config(original, toolkit_.release);
     if (text != original) {
-      set_text(addition, std::move(text));
       if (is_header) {
         result_.repaired.push_back(path);
       }
+      addition = Addition::with_text(addition.record, std::move(text));
     }
   }
 
@@ -264,6 +269,12 @@ class Arranger {
 };
 
 }  // namespace
+
+Addition Addition::with_text(FileRecord record, std::string text) {
+  record.size = text.size();
+  record.checksum = checksum(text);
+  return {.record = std::move(record), .text = std::move(text)};
+}
 
 std::string owner_name(const Component& component, const Selection& toolkit) {
   return component.platform == toolkit.platform ? component.name : component.name + "." + component.platform;

@@ -6,6 +6,8 @@ namespace cudaup {
 
 // A file or link to be added to a tree.
 struct Addition {
+  static Addition with_text(FileRecord record, std::string text);
+
   FileRecord record;
   const Acquired* part = nullptr;  // the store entry that holds it, at `source`
   std::string source;

@@ -51,7 +51,7 @@ void Home::note_change() const {
 bool Home::check_its_format() const {
   const auto text = os::read_file(root_ / "format.json");
   if (text) {
-    read_json(*text, "the store in " + os::display(root_), Fault::other, check_format);
+    read_json(*text, "the store in " + os::display(root_), Fault::other, [](const Json& json) { check_format(json); });
   }
   return text.has_value();
 }

@@ -32,6 +32,17 @@ Sharing sharing_for(const Destination& destination) {
   return os::ignores_read_only() ? Sharing::with_store_only : Sharing::read_only;
 }
 
+// A wider filter only adds files. Another carrier, or libraries in place of stubs, replaces the component's.
+void drop_what_changes_form(const Toolkit& toolkit, const std::vector<Component>& coming, FileList& kept) {
+  for (const auto& own : toolkit.selection.components) {
+    const auto* next = find_first(coming, [&](const Component& other) { return other.same_place(own); });
+    if (next != nullptr && (next->carrier().sha256 != own.carrier().sha256 || own.filter == Filter::link_only)) {
+      std::erase_if(
+          kept, [owner = owner_name(own, toolkit.selection)](const FileRecord& file) { return file.owner == owner; });
+    }
+  }
+}
+
 // The built-in data says what an installer holds, and only unpacking it shows whether it does.
 void leave_out_what_installers_lack(std::vector<Acquired>& parts, Selection& whole, Reporter& reporter) {
   std::erase_if(parts, [&](const Acquired& part) {
@@ -55,8 +66,8 @@ void leave_out_what_installers_lack(std::vector<Acquired>& parts, Selection& who
 
 }  // namespace
 
-Installer::Installer(std::optional<Home> home, std::string native_platform, const Mirrors& mirrors, Reporter& reporter)
-    : home_(std::move(home)), native_platform_(std::move(native_platform)), mirrors_(mirrors), reporter_(reporter) {}
+Installer::Installer(std::optional<Home> home, std::string native_platform, Servers& servers, Reporter& reporter)
+    : home_(std::move(home)), native_platform_(std::move(native_platform)), servers_(servers), reporter_(reporter) {}
 
 const Home& Installer::locked_home() {
   const auto& home = require_home(home_);
@@ -100,9 +111,11 @@ Toolkit Installer::install(const Selection& wanted, const Destination& destinati
   if (toolkit) {
     // What `wanted` says of a component goes before the receipt, which may have taken it from a lock.
     change.whole.add(toolkit->selection);
+    change.components = change.whole.components;
     std::erase_if(change.components, [&](const Component& component) { return toolkit->selection.covers(component); });
     missing = find_missing(*toolkit);
     plan_to_replace(missing, *toolkit, change);
+    drop_what_changes_form(*toolkit, change.components, change.kept);
   }
   if (!missing.empty()) {
     reporter_.info(fmt::format("restoring {} missing file{} of {}", missing.size(), missing.size() == 1 ? "" : "s",
@@ -156,7 +169,7 @@ std::vector<Acquired> Installer::fetch(TreeUpdate& tree, const Change& change, c
   reading_lock_ = store_is_private && home_ ? home_->lock_for_reading() : std::nullopt;
   const auto shared = reading_lock_ ? std::optional(Store(home_->store(), true)) : std::nullopt;
   try {
-    return acquire(change.components, {store, shared ? &*shared : nullptr, mirrors_, reporter_, change.trust});
+    return acquire(change.components, {store, shared ? &*shared : nullptr, servers_, reporter_, change.trust});
   } catch (const Error& error) {
     const auto is_download = [](const std::string& name) { return name.ends_with(".part"); };
     const bool may_resume = error.fault == Fault::network || error.fault == Fault::interrupted;

@@ -10,7 +10,7 @@ namespace cudaup {
 // Turns plans into toolkits. It holds the home's lock from the first change until it is destroyed.
 class Installer {
  public:
-  Installer(std::optional<Home> home, std::string native_platform, const Mirrors& mirrors, Reporter& reporter);
+  Installer(std::optional<Home> home, std::string native_platform, Servers& servers, Reporter& reporter);
 
   // Also restores the files that the tree has lost.
   Toolkit install(const Selection& wanted, const Destination& destination);
@@ -46,7 +46,7 @@ class Installer {
 
   std::optional<Home> home_;
   std::string native_platform_;
-  const Mirrors& mirrors_;
+  Servers& servers_;
   Reporter& reporter_;
   std::optional<os::FileLock> home_lock_;
   std::optional<os::File> reading_lock_;

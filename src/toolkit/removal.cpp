@@ -35,7 +35,7 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter) {
     const auto root = home.toolkits() / name;
     if (const auto toolkit = Toolkit::open(root)) {
       for (const auto& component : toolkit->selection.components) {
-        named.push_back(component.archive);
+        named.push_back(component.carrier());
       }
     }
     if (!dry_run && os::status(root / records_folder)) {

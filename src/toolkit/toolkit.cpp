@@ -12,14 +12,14 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Standing::Voucher, {{Standing::Voucher::unknown, nu
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, vouched_by, folder, yields_to)
 
 Receipt Receipt::from_json(const Json& json) {
-  check_format(json);
+  check_format(json, format_with_sources);
   return {Selection::from_json(json), json.at("size").get<std::uint64_t>(), json.at("repaired").get<Strings>(),
           safe_name(json.at("file_list").get<std::string>())};
 }
 
 Json Receipt::to_json() const {
   Json json = selection.to_json();
-  json.update({{"format", stored_format}, {"size", size}, {"repaired", repaired}, {"file_list", file_list}});
+  json.update({{"format", selection.format()}, {"size", size}, {"repaired", repaired}, {"file_list", file_list}});
   return json;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/source.hpp"
 #include "unpack/staged_files.hpp"
 
 // NVIDIA's .run and .exe installers, read as the plain archives that they carry. Neither is ever run.

@@ -4,7 +4,6 @@
 #include <archive_entry.h>
 
 #include "base/error.hpp"
-#include "base/safe_path.hpp"
 #include "base/text.hpp"
 #include "os/machine.hpp"
 
@@ -47,8 +46,7 @@ MemberReader::MemberReader(Format format, Source& source, std::uint64_t begin, s
       position_ = std::min(base + static_cast<std::uint64_t>(offset), size);
       return static_cast<std::int64_t>(position_);
     };
-    format == Format::zip ? archive_read_support_format_zip_seekable(handle_.get())
-                          : archive_read_support_format_7zip(handle_.get());
+    archive_read_support_format_7zip(handle_.get());
     archive_read_set_seek_callback(handle_.get(),
                                    [](archive*, void* self, la_int64_t offset, int whence) -> la_int64_t {
                                      return static_cast<MemberReader*>(self)->seek_(offset, whence);
@@ -87,7 +85,7 @@ void MemberReader::check(int status) const {
   }
   if (status < ARCHIVE_OK) {
     const char* reason = archive_error_string(handle_.get());
-    throw refused_content("it is not a sound archive").because(reason != nullptr ? reason : "it ends early");
+    throw unsound_archive(reason != nullptr ? reason : "it ends early");
   }
 }
 
@@ -100,35 +98,31 @@ std::optional<Member> MemberReader::next() {
     return std::nullopt;
   }
   in_member_ = 0;
-  const auto name = text_of(entry, archive_entry_pathname_utf8, archive_entry_pathname);
-  Member member{.type = file,
-                .path = name,
-                .target = text_of(entry, archive_entry_hardlink_utf8, archive_entry_hardlink),
-                .size = static_cast<std::uint64_t>(archive_entry_size(entry)),
-                .executable = (archive_entry_perm(entry) & 0111U) != 0};
-  const auto type = archive_entry_filetype(entry);
-  if (!member.target.empty()) {
-    member.type = hard_link;
-  } else if (type == AE_IFDIR) {
-    member.type = folder;
-  } else if (type == AE_IFLNK) {
-    member.type = link;
-    member.target = text_of(entry, archive_entry_symlink_utf8, archive_entry_symlink);
-  } else if (type != AE_IFREG || name.empty()) {
-    member.defect = refused_content(quote(name) + " is a device, pipe or socket, or has no name");
-  }
-  if (member.type != folder && (archive_entry_perm(entry) & 06000U) != 0) {
-    member.defect = refused_content(quote(name) + " is setuid or setgid");
-  }
-  try {
-    member.path = safe_path(name);
-  } catch (const Error& error) {
-    member.defect = error;
-  }
+  unread_ = {};
+  const auto same_as = text_of(entry, archive_entry_hardlink_utf8, archive_entry_hardlink);
+  auto member = Member::describe(text_of(entry, archive_entry_pathname_utf8, archive_entry_pathname),
+                                 same_as.empty() ? archive_entry_mode(entry) : mode_of_file | archive_entry_perm(entry),
+                                 static_cast<std::uint64_t>(archive_entry_size(entry)));
+  member.type = same_as.empty() ? member.type : hard_link;
+  member.target = member.type == link ? text_of(entry, archive_entry_symlink_utf8, archive_entry_symlink) : same_as;
   return member;
 }
 
-std::string_view MemberReader::read() {
+std::size_t MemberReader::read(std::span<char> buffer) {
+  std::size_t filled = 0;
+  while (filled < buffer.size()) {
+    unread_ = unread_.empty() ? next_block() : unread_;
+    if (unread_.empty()) {
+      break;
+    }
+    const auto count = unread_.copy(buffer.data() + filled, buffer.size() - filled);
+    unread_.remove_prefix(count);
+    filled += count;
+  }
+  return filled;
+}
+
+std::string_view MemberReader::next_block() {
   const void* data = nullptr;
   std::size_t size = 0;
   la_int64_t offset = 0;

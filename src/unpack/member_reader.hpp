@@ -8,26 +8,16 @@
 
 #include "base/error.hpp"
 #include "base/source.hpp"
+#include "unpack/member.hpp"
 
 struct archive;
 
 namespace cudaup {
 
-struct Member {
-  enum class Type : std::uint8_t { file, folder, link, hard_link };
-  Type type;
-  std::string path;    // checked by safe_path
-  std::string target;  // of either kind of link, as written
-  std::uint64_t size;
-  bool executable;
-  // Why it must not be written, if so. Its path is then as the archive has it.
-  std::optional<Error> defect;
-};
-
-// An archive's members, through libarchive. Devices, setuid files and unsafe names have a defect.
-class MemberReader {
+// The members of a tar or 7z archive, through libarchive. It reads the data of the one that it gave last.
+class MemberReader : public MemberData {
  public:
-  enum class Format : std::uint8_t { zip, seven_zip, tar_gz };
+  enum class Format : std::uint8_t { seven_zip, tar_gz };
 
   // Plain tar, from a function that gives an empty piece at the end.
   explicit MemberReader(std::function<std::string_view()> next_piece);
@@ -36,14 +26,14 @@ class MemberReader {
                const Cancel& cancel);
   MemberReader(const MemberReader&) = delete;
   MemberReader& operator=(const MemberReader&) = delete;
-  ~MemberReader();
+  ~MemberReader() override;
 
   std::optional<Member> next();
-  // The current member's next bytes; empty at its end.
-  std::string_view read();
+  std::size_t read(std::span<char> buffer) override;
 
  private:
   void open();
+  std::string_view next_block();
   void check(int status) const;
 
   std::unique_ptr<archive, int (*)(archive*)> handle_;
@@ -53,6 +43,7 @@ class MemberReader {
   std::vector<char> buffer_;
   std::uint64_t position_ = 0;
   std::uint64_t in_member_ = 0;
+  std::string_view unread_;  // of the current block
 };
 
 }  // namespace cudaup

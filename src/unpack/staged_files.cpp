@@ -54,7 +54,7 @@ StagedFiles::StagedFiles(Path folder, Router router, Defects defects, bool read_
       read_only_(read_only),
       size_limit_(size_limit) {}
 
-void StagedFiles::add(const Member& member, MemberReader& reader, Buffer& buffer) {
+void StagedFiles::add(const Member& member, MemberData& data, Buffer& buffer) {
   using enum Member::Type;
   std::unique_lock lock(mutex_);
   if (member.size > size_limit_ || (size_ += member.size + member_overhead + member.path.size()) > size_limit_) {
@@ -77,7 +77,7 @@ void StagedFiles::add(const Member& member, MemberReader& reader, Buffer& buffer
     record.link = link_destination(place->path, member.target);
   } else {
     lock.unlock();
-    record.checksum = write(member, path, reader, buffer);
+    record.checksum = write(member, path, data, buffer);
     record.size = member.size;
     record.executable = member.executable;
     lock.lock();
@@ -111,38 +111,35 @@ void StagedFiles::add_hard_link(const Place& place, const Place& existing) {
   parts_[place.component].files.emplace(place.path, std::move(record));
 }
 
-std::uint64_t StagedFiles::write(const Member& member, const Path& path, MemberReader& reader, Buffer& buffer) const {
+std::uint64_t StagedFiles::write(const Member& member, const Path& path, MemberData& data, Buffer& buffer) const {
   const auto file = os::File::create(path, {member.executable, read_only_});
   const bool is_large = member.size >= large_file;
   if (is_large) {
     file.prefer_unbuffered(member.size);
-    buffer = buffer ? std::move(buffer) : Buffer(write_size);
   }
+  buffer = buffer ? std::move(buffer) : Buffer(write_size);
   WriteBehind behind(file, member.size);
   Checksummer sum;
   std::uint64_t written = 0;
   std::size_t held = 0;
-  for (auto piece = reader.read(); !piece.empty() && written + held <= member.size; piece = reader.read()) {
-    sum.add(piece);
-    if (!is_large) {
-      file.write_at(std::exchange(written, written + piece.size()), piece);
-      continue;
-    }
-    while (!piece.empty()) {
-      const auto count = piece.copy(buffer.data() + held, write_size - held);
-      piece.remove_prefix(count);
-      if ((held += count) == write_size) {
-        behind.write(written, buffer);
-        written += std::exchange(held, 0);
-      }
+  // In steps that are still in the processor's cache when they are summed.
+  constexpr std::size_t step = 256 * kibibyte;
+  for (std::size_t count = step; count == step && written + held <= member.size;) {
+    count = data.read(buffer.all().subspan(held, step));
+    sum.add({buffer.data() + held, count});
+    if ((held += count) == write_size) {
+      behind.write(written, buffer);
+      written += std::exchange(held, 0);
     }
   }
   behind.finish();
   if (written + held != member.size) {
     throw refused_content(quote(member.path) + " is not of the size that the archive gives");
   }
-  if (held > 0) {
+  if (held > 0 && is_large) {
     write_tail(file, written, buffer, held);
+  } else if (held > 0) {
+    file.write_at(0, buffer.first(held));
   }
   file.begin_flush();
   return sum.finish();

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 
 #include "unpack/buffer.hpp"
 #include "unpack/file_list.hpp"
-#include "unpack/member_reader.hpp"
+#include "unpack/member.hpp"
 
 namespace cudaup {
 
@@ -29,7 +30,7 @@ class StagedFiles {
   static Path files_in(const Path& component_folder) { return component_folder / "files"; }
 
   // `buffer` is the calling thread's, made here when first needed.
-  void add(const Member& member, MemberReader& reader, Buffer& buffer);
+  void add(const Member& member, MemberData& data, Buffer& buffer);
   // Gives the file of `from` to every other component that has none at that path, and drops `from`.
   void share(const Place& from);
   // Deletes all that was added.
@@ -46,7 +47,7 @@ class StagedFiles {
   // Admits the path and makes its folders.
   Path reserve(const Place& place);
   void add_hard_link(const Place& place, const Place& existing);
-  std::uint64_t write(const Member& member, const Path& path, MemberReader& reader, Buffer& buffer) const;
+  std::uint64_t write(const Member& member, const Path& path, MemberData& data, Buffer& buffer) const;
 
   Path folder_;
   Router router_;

@@ -4,8 +4,10 @@
 
 #include "base/safe_path.hpp"
 #include "unpack/installer_payload.hpp"
+#include "unpack/member_reader.hpp"
 #include "unpack/unpack_limits.hpp"
 #include "unpack/xz_reader.hpp"
+#include "unpack/zip_unpack.hpp"
 
 namespace cudaup {
 namespace {
@@ -41,38 +43,6 @@ bool unpack_tar_xz(Source& source, const UnpackJob& job, StagedFiles& staged, bo
   return true;
 }
 
-// Every thread walks the whole directory and inflates the members that no other has taken, the large ones first.
-void unpack_zip(Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
-  constexpr std::size_t most_threads = 16;
-  const auto size = source.complete(cancel);
-  std::atomic<std::size_t> next_large = 0;
-  std::atomic<std::size_t> next_small = 0;
-  // More threads than cores, as each also waits for the disk.
-  std::vector<Budget::Share> further_threads;
-  while (size >= mebibyte && further_threads.size() < std::min(job.pool.cores(), most_threads)) {
-    auto share = job.pool.memory.try_take(5 * mebibyte);
-    if (!share) {
-      break;
-    }
-    further_threads.push_back(std::move(share));
-  }
-  const auto threads = further_threads.size() + 1;
-  parallel_for(threads, threads, cancel, [&](std::size_t /*thread*/, const Cancel& stop) {
-    Buffer buffer;
-    for (auto* next : {&next_large, &next_small}) {
-      MemberReader reader(MemberReader::Format::zip, source, 0, job.progress.unpacked, stop);
-      std::size_t index = 0;
-      auto mine = (*next)++;
-      while (const auto member = reader.next()) {
-        if ((member->size > size / threads / 2) == (next == &next_large) && index++ == mine) {
-          staged.add(*member, reader, buffer);
-          mine = (*next)++;
-        }
-      }
-    }
-  });
-}
-
 StagedFiles staging_for(const UnpackJob& job, Router router) {
   using enum StagedFiles::Defects;
   return {job.folder, std::move(router), job.archive.is_installer() ? refused_where_kept : refused_anywhere,
@@ -91,14 +61,24 @@ StagedComponents unpack_from(const InstallerPayload& payload, Source& source, co
   return staged.finish();
 }
 
-StagedComponents unpack_from(const RedistArchive& redist, Source& source, const UnpackJob& job, const Cancel& cancel) {
-  auto staged = staging_for(job, [&](std::string_view member) -> std::optional<Place> {
-    const auto top = member.find('/');  // One top folder, whatever its name.
+StagedFiles staging_below_top_folder(const UnpackJob& job) {
+  return staging_for(job, [&](std::string_view member) -> std::optional<Place> {
+    const auto top = member.find('/');  // Whatever its name.
     if (top == std::string_view::npos || !job.keeps(member.substr(top + 1))) {
       return std::nullopt;
     }
     return Place{job.components.front(), std::string(member.substr(top + 1))};
   });
+}
+
+StagedComponents unpack_from(const Wheel& /*wheel*/, Source& source, const UnpackJob& job, const Cancel& cancel) {
+  auto staged = staging_below_top_folder(job);
+  unpack_zip(source, job, staged, cancel);
+  return staged.finish();
+}
+
+StagedComponents unpack_from(const RedistArchive& redist, Source& source, const UnpackJob& job, const Cancel& cancel) {
+  auto staged = staging_below_top_folder(job);
   switch (redist.format) {
     case RedistArchive::Format::zip:
       unpack_zip(source, job, staged, cancel);

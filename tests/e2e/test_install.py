@@ -230,7 +230,7 @@ def test_a_damaged_receipt_is_named_and_installing_again_mends_it(box):
 def test_a_newer_format_is_refused(box, file):
     box.install("12.8")
     path = box.home / file
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 3}))
     before = snapshot(box.home / "toolkits")
     for command in (["install", "12.8", "-c", "nvrtc"], ["gc"]):
         assert "upgrade cudaup" in box.refuse(1, *command)

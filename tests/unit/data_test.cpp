@@ -12,6 +12,7 @@
 #include "catalog/names.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/system.hpp"
+#include "catalog/wheels.hpp"
 #include "unit/support.hpp"
 
 namespace cudaup::test {
@@ -37,6 +38,7 @@ const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
     {"manifests/machines.json", {read_as<MachineFacts>, {"systems", "processors"}}},
     {"manifests/gpus.json", {read_as<GpuFacts>, {"ambiguous"}}},
     {"manifests/matrix.json", {read_as<MatrixFacts>, {"columns", "maybe"}}},
+    {"manifests/wheels.json", {read_as<WheelFacts>, {"platforms"}}},
     {"platforms/linux.json", {read_as<Layout>, {}}},
     {"platforms/platforms.json", {read_as<PlatformFacts>, {"takes"}}},
     {"platforms/windows.json", {read_as<Layout>, {}}},

@@ -28,7 +28,7 @@ class BundleCommand : public Command {
     const auto size = fs::file_size(path);
     session.console.info(fmt::format("packed CUDA {} into {}: {}", plan.selection.release.text(), human_bytes(size),
                                      plan.selection.component_names()));
-    Json json = plan_json(plan, session.context);
+    Json json = plan_json({.plan = plan}, session.context);
     json.update({{"file", os::display(path)}, {"sha256", digest.hex()}, {"size", size}});
     session.report(json, fmt::format("{}  {}\n", digest.hex(), *output_));
     return 0;

@@ -13,7 +13,7 @@ class MirrorCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.operand("DIR", "the folder to fill", folder_)
         .operands("SPEC", "releases; with none, the project's lock or request", specs_)
-        .words(words_, {"no-static", "runtime-only", "library-path"})
+        .words(words_, {"library-path"})
         .locked(settings_);
   }
 

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+
+namespace cudaup {
+
+// How NVIDIA publishes its Linux libraries as Python wheels, and what those lack.
+struct WheelFacts {
+  struct Row {
+    [[nodiscard]] std::string project_for(std::uint32_t cuda_major) const;
+
+    std::string component;
+    std::string project;              // less "-cu12"
+    std::uint32_t plain_from = 0;     // the CUDA major from which the project has no such suffix
+    std::size_t version_numbers = 0;  // where a wheel's version has only the first few of the manifest's
+    std::size_t file_numbers = 0;     // how many of the version end a library's own file name
+    bool has_stubs = false;
+    Strings pkg_config;  // the libraries that have such a file
+    std::string cmake_package;
+    bool is_the_catalog = false;  // its wheels go before its manifests, whatever the filter
+  };
+
+  [[nodiscard]] const Row* library(std::string_view component) const;
+
+  std::string index;
+  std::map<std::string, std::string> platforms;  // how the wheels' tags for each end
+  Strings seldom_linked;  // globs of libraries whose stubs are not worth fetching a whole wheel for
+  Strings without_stub;
+  std::vector<Row> libraries;
+};
+
+void from_json(const nlohmann::json& json, WheelFacts& facts);
+const WheelFacts& wheel_facts();
+
+// One wheel on an index's page for a project.
+struct WheelLink {
+  [[nodiscard]] bool is_version(const Version& wanted, std::size_t numbers) const;
+
+  std::string link;  // as the page has it, less the digest
+  std::string file;
+  Sha256 sha256;
+  Version version;
+  std::string platform;
+};
+
+// Those for a platform of ours that have a digest; of each version, the one to prefer comes last.
+std::vector<WheelLink> wheels_on_page(std::string_view html);
+
+// Where a mirror keeps them, which is also how a wheel is named in a lock.
+std::string wheel_folder(const std::string& project);
+// Empty for any other path.
+std::string project_in(std::string_view wheel_path);
+
+// A shared library that a program may link, by the name that -l finds: "libcublas" for libcublas.so.12.
+struct LinkedLibrary {
+  std::string stem;
+  std::string file;
+};
+// One for each stem, by its shortest versioned name where it has several.
+std::vector<LinkedLibrary> libraries_among(const Strings& file_names);
+
+}  // namespace cudaup
