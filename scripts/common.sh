@@ -68,6 +68,17 @@ conda_tools() {
   echo "$prefix"
 }
 
+is_at_least() { printf '%s\n' "$2" "$1" | sort -CV; }
+
+# Before minutes go into the libraries.
+require_recent_tools() {
+  local cmake gcc advice="take a released program as the README says, or build on Debian 12, Ubuntu 24.04 or newer"
+  cmake=$(cmake --version 2>/dev/null | awk 'NR == 1 { print $3 }') || true
+  is_at_least "${cmake:-0}" 3.25 || die "building needs CMake 3.25, and this system has ${cmake:-none}; $advice"
+  gcc=$(g++ -dumpfullversion 2>/dev/null) || true
+  is_at_least "${gcc:-0}" 12 || have micromamba || die "building needs g++ 12, and this system has ${gcc:-none}; $advice"
+}
+
 native_platform() { if [[ $(uname -m) == aarch64 ]]; then echo linux-sbsa; else echo linux-x86_64; fi; }
 
 # Sets CUDAUP_TOOL_PREFIX, which platforms/PLATFORM.cmake puts in front of gcc and g++. With micromamba, Linux builds
@@ -106,6 +117,7 @@ dev_packages=(build-essential cmake ninja-build ccache ca-certificates catch2 li
 
 configure_preset() {
   local launcher=
+  require_recent_tools
   ! have ccache || launcher=ccache
   cmake -S "$root" --preset "$1" -DCMAKE_CXX_COMPILER_LAUNCHER=$launcher >/dev/null
 }

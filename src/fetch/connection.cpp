@@ -43,6 +43,14 @@ struct Body {
     }
   }
 
+  void flush() {
+    try {
+      receiver.flush();
+    } catch (...) {
+      failure = failure ? failure : std::current_exception();
+    }
+  }
+
   bool take(std::string_view bytes) {
     const auto status = info<long>(easy, CURLINFO_RESPONSE_CODE);
     arrived += bytes.size();
@@ -183,15 +191,16 @@ class Connection::Handles {
   }
 
   // Runs the request. Polling by hand lets a stall or a cancellation end it at once.
-  CURLcode perform(const Body& body, std::chrono::seconds timeout, const Cancel& cancel) {
+  CURLcode perform(Body& body, std::chrono::seconds timeout, const Cancel& cancel) {
     detail_.front() = '\0';
     curl_multi_add_handle(multi_.get(), easy_.get());
     auto code = CURLE_OPERATION_TIMEDOUT;
     auto deadline = Clock::now() + timeout;
     std::uint64_t arrived_by_then = 0;
-    while (!cancel.requested()) {
+    while (!cancel.requested() && !body.failure) {
       int running = 0;
       curl_multi_perform(multi_.get(), &running);
+      body.flush();
       if (const auto* message = curl_multi_info_read(multi_.get(), &running)) {
         code = message->data.result;
         break;

@@ -22,6 +22,8 @@ class Receiver {
   virtual void on_range_ignored() {}
   // False once it has all that it wants.
   virtual bool take(std::string_view bytes) = 0;
+  // Called whenever no more has come for now. Until then it may gather what it takes.
+  virtual void flush() {}
   // Whether it is a document that is read whole, which a server may then send compressed.
   [[nodiscard]] virtual bool takes_compressed() const { return false; }
   // Whether the server may end here. Without a length, a cut connection looks like the end.

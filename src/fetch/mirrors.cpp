@@ -39,6 +39,7 @@ Attempt read_from_folder(const Origin& origin, const std::string& path, Receiver
       break;
     }
   }
+  receiver.flush();
   return {};
 }
 

@@ -141,8 +141,7 @@ std::optional<Servers::Extent> Servers::measure(const Archive& wheel, const Canc
     auto address = address_of(wheel, cancel);
     address.mirrors.retries = 0;
     address.mirrors.timeout = std::min(mirrors_.timeout, a_moment);
-    if (!Fetcher(address.mirrors, reporter_).try_fetch("", probe, cancel, true) ||
-        probe.extent.size > largest_archive) {
+    if (!Fetcher(address.mirrors, reporter_).try_fetch("", probe, cancel) || probe.extent.size > largest_archive) {
       return std::nullopt;
     }
     write_cached(size_file(wheel), std::to_string(probe.extent.size), reporter_);

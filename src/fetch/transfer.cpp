@@ -20,7 +20,7 @@ std::atomic<std::uint64_t> transfers_ended = 0;
 // One connection's current piece. While it is the only lane, its piece has no end and grows as bytes come.
 class Transfer::Lane : public Receiver {
  public:
-  explicit Lane(Transfer& transfer) : transfer_(transfer) {}
+  Lane(Transfer& transfer, const Cancel& cancel) : transfer_(transfer), cancel_(cancel) {}
 
   // False where this lane is no longer needed.
   bool claim() {
@@ -64,12 +64,22 @@ class Transfer::Lane : public Receiver {
       }
     }
     bytes = bytes.substr(0, end_ - next_);
-    if (!bytes.empty()) {
-      transfer_.spool_.write(next_, bytes);
-    }
+    gathered_ += bytes;
     next_ += bytes.size();
-    bytes_received += bytes.size();
+    if (gathered_.size() >= 128 * kibibyte) {
+      flush();
+    }
     return is_open_ || next_ < end_;
+  }
+
+  // libcurl hands over 16 KiB at a time, and a write of so little costs twice as much.
+  void flush() override {
+    if (!gathered_.empty()) {
+      transfer_.digest_if_next(next_ - gathered_.size(), gathered_);
+      transfer_.spool_.write(next_ - gathered_.size(), gathered_, cancel_);
+      bytes_received += gathered_.size();
+      gathered_.clear();
+    }
   }
 
   [[nodiscard]] bool is_satisfied() const override {
@@ -88,6 +98,8 @@ class Transfer::Lane : public Receiver {
 
  private:
   Transfer& transfer_;
+  const Cancel& cancel_;
+  std::string gathered_;  // ends at `next_`
   std::uint64_t next_ = 0;
   std::uint64_t end_ = 0;
   bool is_open_ = false;
@@ -178,35 +190,53 @@ Transfer::Transfer(const Archive& archive, Spool& spool, const Address& address,
 
 void Transfer::fetch_pieces(const Cancel& cancel) {
   Fetcher fetcher(address_.mirrors, reporter_, first_origin_);
-  for (Lane lane(*this); lane.claim(); lane.finish()) {
+  for (Lane lane(*this, cancel); lane.claim(); lane.finish()) {
     fetcher.fetch(address_.path, lane, cancel);
+    note_end_of_piece();
   }
-  spool_.wake();
+  note_end_of_piece();
 }
 
+void Transfer::note_end_of_piece() {
+  const std::lock_guard lock(mutex_);
+  has_piece_ended_ = true;
+  piece_ended_.notify_one();
+}
+
+void Transfer::digest_if_next(std::uint64_t offset, std::string_view bytes) {
+  const std::lock_guard lock(digest_mutex_);
+  if (offset == digested_) {
+    hasher_.add(bytes);
+    digested_ += bytes.size();
+  }
+}
+
+// Pieces that came in order were digested on their way in. The others, and an earlier run's, are read back.
 void Transfer::run(const Cancel& cancel) {
-  Sha256Hasher hasher;
   std::vector<char> buffer(256 * kibibyte);
-  std::uint64_t hashed = 0;
   Throttle throttle(*this);
   ThreadGroup group(cancel);
   const auto is_over = [&] {
     const std::lock_guard lock(mutex_);
-    return lanes_ == 0 && hashed == spool_.arrived();
+    return lanes_ == 0 && digested_ == spool_.arrived();
   };
   const auto lane = [&] { fetch_pieces(group.cancel()); };
   group.start_or_run(lane);
   group.run([&] {
     while (!is_over()) {
       group.cancel().check();
-      if (spool_.wait_for_more(hashed) > hashed) {
-        const auto count = spool_.read_some(hashed, buffer, group.cancel());
+      const auto arrived = spool_.arrived();
+      if (const std::uint64_t offset = digested_; arrived > offset) {
+        const auto count = spool_.read_some(offset, buffer, group.cancel());
         if (count == 0) {
           throw not_the_expected_file(archive_, "its spool file was cut short");
         }
-        hasher.add({buffer.data(), count});
-        hashed += count;
+        digest_if_next(offset, {buffer.data(), count});
+      } else {
+        std::unique_lock lock(mutex_);
+        piece_ended_.wait_for(lock, Cancel::patience, [&] { return std::exchange(has_piece_ended_, false); });
       }
+
       for (auto count = throttle.lanes_to_add(); count > 0; --count) {
         if (!group.try_start(lane)) {
           const std::lock_guard lock(mutex_);
@@ -217,7 +247,7 @@ void Transfer::run(const Cancel& cancel) {
   });
   ++transfers_ended;
   group.finish();
-  if (const auto actual = hasher.finish(); actual != archive_.sha256) {
+  if (const auto actual = hasher_.finish(); actual != archive_.sha256) {
     throw not_the_expected_file(archive_,
                                 fmt::format("its SHA-256 is {} instead of {}", actual.hex(), archive_.sha256.hex()));
   }

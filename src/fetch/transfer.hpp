@@ -21,6 +21,8 @@ class Transfer {
   class Throttle;
 
   void fetch_pieces(const Cancel& cancel);
+  void note_end_of_piece();
+  void digest_if_next(std::uint64_t offset, std::string_view bytes);
 
   const Archive& archive_;
   Spool& spool_;
@@ -29,7 +31,13 @@ class Transfer {
   Progress& progress_;
   Reporter& reporter_;
 
+  std::mutex digest_mutex_;
+  Sha256Hasher hasher_;
+  std::atomic<std::uint64_t> digested_ = 0;
+
   std::mutex mutex_;
+  std::condition_variable piece_ended_;
+  bool has_piece_ended_ = false;
   std::uint64_t size_;       // zero until known
   std::uint64_t unclaimed_;  // the first byte that no lane is fetching
   std::uint64_t piece_size_ = 0;

@@ -32,13 +32,18 @@ Sharing sharing_for(const Destination& destination) {
   return os::ignores_read_only() ? Sharing::with_store_only : Sharing::read_only;
 }
 
+// Also the links and launchers that belong to no component, as those that still apply are made again.
+void drop_files_of(const Component& component, const Selection& toolkit, FileList& kept) {
+  const auto owner = owner_name(component, toolkit);
+  std::erase_if(kept, [&](const FileRecord& file) { return file.owner == owner || file.owner.empty(); });
+}
+
 // A wider filter only adds files. Another carrier, or libraries in place of stubs, replaces the component's.
 void drop_what_changes_form(const Toolkit& toolkit, const std::vector<Component>& coming, FileList& kept) {
   for (const auto& own : toolkit.selection.components) {
     const auto* next = find_first(coming, [&](const Component& other) { return other.same_place(own); });
     if (next != nullptr && (next->carrier().sha256 != own.carrier().sha256 || own.filter == Filter::link_only)) {
-      std::erase_if(
-          kept, [owner = owner_name(own, toolkit.selection)](const FileRecord& file) { return file.owner == owner; });
+      drop_files_of(own, toolkit.selection, kept);
     }
   }
 }

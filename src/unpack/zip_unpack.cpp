@@ -8,13 +8,15 @@
 namespace cudaup {
 namespace {
 
+using Item = std::pair<ZipEntry, Member>;
+
 // Hands out a zip's entries. The directory comes last, so at first it goes by the headers between the members.
 class EntryQueue {
  public:
   EntryQueue(Source& source, bool is_wheel, bool may_stream)
       : source_(source), is_wheel_(is_wheel), is_streaming_(may_stream) {}
 
-  std::optional<std::pair<ZipEntry, Member>> next(const Cancel& cancel) {
+  std::optional<Item> next(const Cancel& cancel) {
     const std::lock_guard lock(mutex_);
     if (auto header = is_streaming_ ? read_zip_header(source_, next_header_, cancel) : std::nullopt) {
       entries_.push_back(std::move(header->first));
@@ -43,7 +45,7 @@ class EntryQueue {
   void take_directory(const Cancel& cancel) {
     auto listed = read_zip_directory(source_, cancel);
     for (auto& entry : listed) {
-      entry.mode &= is_wheel_ ? ~0111U : ~0U;
+      entry.mode = is_wheel_ && entry.mode != mode_of_folder ? mode_of_file : entry.mode;  // As for pip.
     }
     was_misled_ = listed.size() < entries_.size() || !std::equal(entries_.begin(), entries_.end(), listed.begin());
     if (!was_misled_) {
@@ -66,9 +68,15 @@ class EntryQueue {
 void inflate_all(EntryQueue& queue, Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
   constexpr std::size_t most_threads = 8;
   constexpr std::size_t longest_link = 4 * kibibyte;
+  // With two cores, the second is taken by the download, its digest and the other archives.
+  const bool is_in_order = job.archive.is_wheel() && job.pool.cores() <= 2;
+  if (is_in_order) {
+    source.expect_reads_in_order();
+  }
   // More threads than cores, as each also waits for the disk.
   std::vector<Budget::Share> further_threads;
-  while (job.archive.expected_size() >= mebibyte && further_threads.size() < std::min(job.pool.cores(), most_threads)) {
+  while (!is_in_order && job.archive.expected_size() >= mebibyte &&
+         further_threads.size() < std::min(job.pool.cores(), most_threads)) {
     auto share = job.pool.memory.try_take(5 * mebibyte);
     if (!share) {
       break;
