@@ -52,7 +52,7 @@ add_custom_command(OUTPUT embedded.cpp
 
 # One library per folder of src/, each linked only to the one before it.
 set(below cudaup_dependencies)
-foreach(layer base os elf catalog resolve project fetch unpack store toolkit mirror bundle host activate app ci cli)
+foreach(layer base os elf catalog resolve project fetch unpack store toolkit mirror bundle host activate infer app ci cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(WIN32)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/pinning.hpp"
 #include "app/this_machine.hpp"
 #include "bundle/reader.hpp"
 #include "bundle/writer.hpp"
@@ -100,7 +101,7 @@ Provided restore_instead_of(const Install& install, const Path& bundle, Context&
 }
 
 WrittenBundle make_bundle(const Words& flags, const Settings& settings, const Path& output, Context& context) {
-  const auto user = read_request(flags, settings, Purpose::activate, context);
+  const auto user = read_request(settled_words(flags, context), settings, Purpose::activate, context);
   os::require_replaceable(output);
   const os::Workspace work(output.parent_path() / ("." + output.filename().string() + records_folder),
                            "writing " + os::display(output), context.reporter);

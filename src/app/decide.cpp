@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "app/environment_sources.hpp"
+#include "app/inferred_words.hpp"
 #include "app/installed_choice.hpp"
 #include "app/lock_rules.hpp"
 #include "app/planning.hpp"
@@ -18,12 +20,19 @@ namespace {
 
 class Decider {
  public:
-  Decider(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context)
+  Decider(const UserRequest& user, const Settings& settings, Purpose purpose, InstalledWheel::Check check,
+          Context& context)
       : user_(user),
         settings_(settings),
         purpose_(purpose),
         context_(context),
-        request_(purpose == Purpose::copy ? user.request : filled_in(user.request, context)) {}
+        request_(purpose == Purpose::copy ? user.request : filled_in(user.request, context)) {
+    if (purpose != Purpose::copy && !request_.names_a_toolkit()) {
+      environment_ = {user, request_};
+      environment_.check(check, environment_warnings_);
+      request_ = environment_.without_its_own(request_);
+    }
+  }
 
   Decision decide() {
     if (must_follow_lock(user_, settings_, context_.reporter)) {
@@ -61,6 +70,7 @@ class Decider {
                   "give a version, or drop --upgrade");
     }
     const auto toolkit = std::holds_alternative<SystemToolkit>(request_.cuda) ? system_toolkit() : toolkit_called(name);
+    require_accepted(user_, toolkit.selection.release);
     if (auto found = match(toolkit, as_for(toolkit, request_), user_, Purpose::activate)) {
       return use(std::move(*found), "it was named");
     }
@@ -107,6 +117,9 @@ class Decider {
     if (!plan) {
       require_locked_release_fits(request_, locked, user_, settings_);
     }
+    if (plan) {
+      environment_.supply(plan->selection);
+    }
     if (auto found = purpose_ == Purpose::copy ? std::nullopt : installed_for_lock(locked, plan)) {
       return use(std::move(*found), why);
     }
@@ -127,8 +140,9 @@ class Decider {
       if (plan && toolkit.selection.covers(plan->selection)) {
         return Match{toolkit, *plan};
       }
-      if (auto found =
-              !plan && locked.can_take(toolkit.selection) ? match(toolkit, request_, user_, purpose_) : std::nullopt) {
+      if (auto found = !plan && locked.can_take(toolkit.selection)
+                           ? with_environment(match(toolkit, request_, user_, purpose_))
+                           : std::nullopt) {
         return found;
       }
     }
@@ -152,12 +166,27 @@ class Decider {
     return trees;
   }
 
+  // A tree in the home serves only if it takes from the environment all that it could, and takes nothing from another.
+  [[nodiscard]] std::optional<Match> with_environment(std::optional<Match> found) const {
+    if (!found) {
+      return found;
+    }
+    environment_.supply(found->plan.selection);
+    const auto& tree = found->toolkit.selection;
+    return tree.covers(found->plan.selection) && (settings_.prefix || environment_.accounts_for(tree)) ? found
+                                                                                                       : std::nullopt;
+  }
+
   // An install replaces a damaged receipt; any other command names the damage.
   [[nodiscard]] std::optional<Toolkit> at_prefix() const {
     if (!settings_.prefix) {
       return std::nullopt;
     }
-    return may_install() ? open_if_sound(*settings_.prefix) : Toolkit::open(*settings_.prefix);
+    auto toolkit = may_install() ? open_if_sound(*settings_.prefix) : Toolkit::open(*settings_.prefix);
+    if (toolkit && may_install()) {
+      take_out_stale(toolkit->selection);
+    }
+    return toolkit;
   }
 
   std::optional<Match> best_installed(const Request& request, Purpose purpose) {
@@ -166,10 +195,16 @@ class Decider {
       if (!toolkit) {
         return std::nullopt;
       }
-      return match(*toolkit, purpose == Purpose::install ? request : as_for(*toolkit, request), user_,
-                   may_install() ? purpose : Purpose::activate);
+      auto found = match(*toolkit, purpose == Purpose::install ? request : as_for(*toolkit, request), user_,
+                         may_install() ? purpose : Purpose::activate);
+      return with_environment(std::move(found));
     }
-    auto matches = installed_matches(request, user_, purpose, context_);
+    std::vector<Match> matches;
+    for (auto& found : installed_matches(request, user_, purpose, context_)) {
+      if (auto serving = with_environment(std::move(found))) {
+        matches.push_back(std::move(*serving));
+      }
+    }
     if (matches.empty()) {
       return std::nullopt;
     }
@@ -183,7 +218,8 @@ class Decider {
     const auto here =
         narrowed_to_machine(request, purpose == Purpose::install ? probe_driver() : context_.known_driver(), context_);
     for (const auto& candidate : matches) {
-      if (auto suited = match(candidate.toolkit, here, user_, purpose); suited && !suited->plan.doubtful) {
+      if (auto suited = with_environment(match(candidate.toolkit, here, user_, purpose));
+          suited && !suited->plan.doubtful) {
         return suited;
       }
     }
@@ -238,7 +274,9 @@ class Decider {
       return std::nullopt;
     }
     auto destination = usual_destination();
-    if (installed.standing.vouched_by == Standing::Voucher::bundle || !installed.standing.folder.empty()) {
+    const bool is_its_own =
+        installed.standing.vouched_by == Standing::Voucher::bundle || !installed.standing.folder.empty();
+    if (is_its_own && installed.selection.uses_an_environment() == !environment_.folder().empty()) {
       destination.joins = installed.name;
     }
     return install(std::move(*plan), destination, "this release is installed, and gains what it lacks");
@@ -327,8 +365,14 @@ class Decider {
         {request_, std::move(found.plan), "it is installed, but files are missing"}, destination, toolkit.root};
   }
 
-  Decision install(Plan plan, const Destination& destination, const std::string& why,
+  Decision install(Plan plan, Destination destination, const std::string& why,
                    std::vector<PassedOver> passed_over = {}) {
+    environment_.supply(plan.selection);
+    append(plan.warnings, environment_warnings_);
+    if (plan.selection.uses_an_environment() && destination.folder.empty() &&
+        destination.vouched_by != Standing::Voucher::lock) {
+      destination.folder = environment_.folder();
+    }
     const bool has_a_place = purpose_ != Purpose::copy && (destination.prefix || context_.home);
     const auto root_now = [&] {
       return has_a_place ? root_for(plan.selection, destination, context_.home, native_platform()) : Path();
@@ -337,6 +381,9 @@ class Decider {
     const auto* stored = store ? &*store : nullptr;
     auto root = root_now();
     auto there = has_a_place ? open_if_sound(root) : std::nullopt;
+    if (there) {
+      take_out_stale(there->selection);
+    }
     choose_sources(plan.selection, there ? &there->selection : nullptr, stored, context_);
     if (const auto keyed_by_sources = root_now(); keyed_by_sources != root) {
       root = keyed_by_sources;
@@ -357,7 +404,42 @@ class Decider {
   Purpose purpose_;
   Context& context_;
   Request request_;
+  EnvironmentSources environment_;
+  Strings environment_warnings_;
 };
+
+// An environment's wheels are only read through where a tree is about to link to them.
+Decision decide_with_checks(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context) {
+  auto decision = Decider(user, settings, purpose, InstalledWheel::Check::sizes, context).decide();
+  const auto* install = std::get_if<Install>(&decision);
+  const bool will_link = install != nullptr && install->plan.selection.uses_an_environment();
+  return will_link ? Decider(user, settings, purpose, InstalledWheel::Check::digests, context).decide() : decision;
+}
+
+// Environments drift into mixtures that no release has, so the versions that only hint at one are given up in turn.
+Decision decide_by_hints(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context) {
+  try {
+    return decide_with_checks(user, settings, purpose, context);
+  } catch (const Error& error) {
+    auto looser = user;
+    auto& components = looser.request.components;
+    const auto hint = std::ranges::find_if(
+        components, [](const ComponentRequest& one) { return one.pin_is_a_hint && one.name != "cuda_cudart"; });
+    const auto last =
+        hint != components.end() ? hint : std::ranges::find_if(components, &ComponentRequest::pin_is_a_hint);
+    if (error.fault != Fault::unsatisfiable || last == components.end()) {
+      throw;
+    }
+    const auto warning = fmt::format("no release that can be had has {} {}", last->typed, last->pin.text());
+    last->pin = {};
+    last->pin_is_a_hint = false;
+    auto decision = decide_by_hints(looser, settings, purpose, context);
+    if (auto* install = std::get_if<Install>(&decision)) {
+      install->plan.warnings.push_back(warning);
+    }
+    return decision;
+  }
+}
 
 }  // namespace
 
@@ -365,7 +447,7 @@ Decision decide(const UserRequest& user, const Settings& settings, Purpose purpo
   if (settings.prefix && !settings.fills_store) {
     context.leave_no_cache_behind();
   }
-  auto decision = Decider(user, settings, purpose, context).decide();
+  auto decision = decide_by_hints(user, settings, purpose, context);
   const auto& choice = choice_of(decision);
   context.reporter.debug(fmt::format("CUDA {}, as {}", choice.plan.selection.release.text(), choice.why));
   return decision;

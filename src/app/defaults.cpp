@@ -2,6 +2,7 @@
 
 #include "activate/switching.hpp"
 #include "app/environment.hpp"
+#include "app/pinning.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 
@@ -35,7 +36,7 @@ ActiveToolkit toolkit_meant_here(Context& context) {
 
 Provided set_default(const Words& flags, Registry registry, Context& context) {
   const auto& home = require_home(context.home);
-  const auto user = read_request(flags, Layer::flags, context);
+  const auto user = read_request(settled_words(flags, context), Layer::flags, context);
   if (!user.narrows_release() && !user.names("components")) {
     throw Error(Fault::input, "use needs a version",
                 "for example `cudaup use 12.9`; `cudaup list` shows the active one");
@@ -67,24 +68,6 @@ bool adopt_as_default(const UserRequest& user, const Toolkit& toolkit, Context& 
   }
   context.home->set_default_words({{"cuda", toolkit.selection.release.series()}});
   return true;
-}
-
-Pin pin_version(const std::optional<std::string>& spec, Context& context) {
-  const auto active_release = [&] {
-    return provide(read_request({}, Layer::user_default, context), {}, Purpose::activate, context)
-        .toolkit.selection.release;
-  };
-  const Pin pin{spec ? std::string(trim(*spec)) : active_release().text(), context.folder / version_file};
-  check_word("cuda", pin.spec);
-  for (const auto& name : {project_file, project_file_variant}) {
-    if (const auto text = read_project_file(context.folder / name);
-        text && parse_project_file(*text).contains("cuda")) {
-      throw Error(Fault::input, name + " here already names a version, and goes before .cuda-version",
-                  "change its `cuda` line instead");
-    }
-  }
-  os::replace_file(pin.file, pin.spec + "\n");
-  return pin;
 }
 
 ActiveToolkit active_toolkit(Context& context) {

@@ -4,7 +4,7 @@
 
 namespace cudaup {
 
-// What commands without a version mean: the user's default, and a folder's pin.
+// What commands without a version mean: the user's default.
 
 enum class Registry : std::uint8_t { if_already_there, always };
 
@@ -14,14 +14,6 @@ void clear_default(Context& context);
 // An install with no request at all chose for this machine, so that later commands should mean the same. Says whether
 // it was one.
 bool adopt_as_default(const UserRequest& user, const Toolkit& toolkit, Context& context);
-
-struct Pin {
-  std::string spec;
-  Path file;
-};
-
-// Writes .cuda-version in the current folder. With no SPEC, it takes the active toolkit's release.
-Pin pin_version(const std::optional<std::string>& spec, Context& context);
 
 struct ActiveToolkit {
   std::string root;  // empty for none

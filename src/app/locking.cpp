@@ -1,6 +1,7 @@
 #include "app/locking.hpp"
 
 #include "app/all_platforms.hpp"
+#include "app/pinning.hpp"
 #include "app/planning.hpp"
 #include "app/sources.hpp"
 #include "app/this_machine.hpp"
@@ -140,7 +141,7 @@ WrittenLock update_lock(const Words& flags, bool upgrade, Context& context) {
   const auto project = Project::find(context.folder).value_or(Project{.folder = context.folder});
   const auto path = project.folder / lock_file;
   const auto earlier = earlier_lock(path, upgrade && !(flags.empty() && project.words.empty()));
-  const auto user = request_to_lock(flags, project, earlier);
+  const auto user = request_to_lock(settled_words(flags, context), project, earlier);
   require_no_machine_words(user.request, user.words, "a lock");
   if (upgrade) {
     context.loader().distrust_listings();

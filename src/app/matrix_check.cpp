@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/pinning.hpp"
 #include "app/planning.hpp"
 #include "catalog/compilers.hpp"
 #include "os/files.hpp"
@@ -174,6 +175,7 @@ std::vector<MatrixRow> rows_for_standards(const ReadRow& row, Request request, c
 }  // namespace
 
 std::vector<MatrixJob> check_matrix(const MatrixFile& matrix, const Words& common, Context& context) {
+  const auto words = settled_words(common, context);
   MatrixColumns columns(matrix.mappings);
   const auto text = os::read_file(matrix.path, largest_user_file);
   if (!text) {
@@ -183,7 +185,7 @@ std::vector<MatrixJob> check_matrix(const MatrixFile& matrix, const Words& commo
   std::vector<ReadRow> rows;
   std::map<std::string, Answer> answers;
   in_context("cannot read " + os::display(matrix.path), [&] {
-    rows = read_matrix(Yaml::parse(*text), matrix.at, columns, common);
+    rows = read_matrix(Yaml::parse(*text), matrix.at, columns, words);
     for (const auto& row : rows) {
       if (!row.reading.has_no_cuda && !answers.contains(row.request)) {
         answers[row.request] = question_of(row);

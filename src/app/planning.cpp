@@ -136,7 +136,9 @@ Error conflict_error(const Conflict& conflict, const UserRequest& user, const Re
     }
   }
   if (const auto& nearest = conflict.nearest) {
-    const auto arguments = as_arguments(respelled(user.words, request, nearest->request));
+    auto words = respelled(user.words, request, nearest->request);
+    words.erase(for_key);  // What it says is among the words.
+    const auto arguments = as_arguments(words);
     error.hint = fmt::format("the nearest request that works gives CUDA {}: {}{}", nearest->release.text(),
                              context.suggested_command, arguments.empty() ? "latest" : arguments);
   }
@@ -163,6 +165,9 @@ Resolution resolve_for_this_machine(const Request& request, Context& context) {
 void carry_over(const Selection& earlier, const Request& request, Plan& plan, Context& context) {
   auto& selection = plan.selection;
   for (const auto& component : earlier.components) {
+    if (component.is_from_environment()) {
+      continue;
+    }
     const auto is_planned = [&](const Component& own) {
       return own.same_place(component) && filter_covers(own.filter, component.filter);
     };

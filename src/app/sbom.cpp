@@ -23,6 +23,12 @@ Json describe(const Component& component) {
             {"supplier", {{"name", "NVIDIA"}}},
             {"hashes", hashes},
             {"externalReferences", Json::array({{{"type", "distribution"}, {"url", url}, {"hashes", hashes}}})}};
+  if (component.is_from_environment()) {  // No file that NVIDIA publishes was seen.
+    json.erase("hashes");
+    json.erase("externalReferences");
+    json["purl"] = json["bom-ref"] =
+        fmt::format("pkg:generic/nvidia/{}@{}?arch={}", component.name, component.version, component.platform);
+  }
   if (component.filter != Filter::none) {
     json["properties"] = Json::array({{{"name", "cudaup:filter"}, {"value", filter_name(component.filter)}}});
   }

@@ -2,13 +2,14 @@
 
 #include "app/context.hpp"
 #include "app/settings.hpp"
+#include "infer/inference.hpp"
 #include "project/lock.hpp"
 #include "project/project.hpp"
 
 namespace cudaup {
 
 // Where a word can come from. Each word is taken from the first of these that has it.
-enum class Layer : std::uint8_t { flags, variable, project, user_default };
+enum class Layer : std::uint8_t { flags, inferred, variable, project, user_default };
 
 struct WordSource {
   Layer layer;
@@ -32,10 +33,14 @@ struct UserRequest {
   Request request;
   std::optional<Project> project;
   std::optional<Lock> lock;
+  std::optional<Inference> inference;  // from --for
+  std::string named_components;        // with --for, those that the flags name
 };
 
+enum class WithLock : std::uint8_t { no, yes };
+
 // The last layer that a command reads.
-UserRequest read_request(const Words& flags, Layer last, Context& context);
+UserRequest read_request(const Words& flags, Layer last, Context& context, WithLock with_lock = WithLock::yes);
 // The same for a command that may have a prefix. A prefix takes only its version from the default. One that is being
 // used, and not installed, is what it is: it takes only flags, unless it must fit the lock.
 UserRequest read_request(const Words& flags, const Settings& settings, Purpose purpose, Context& context);

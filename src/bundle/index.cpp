@@ -26,6 +26,9 @@ void check_layout(const BundleIndex& index) {
   if (index.frames.empty() || index.offsets.size() != index.files.size()) {
     throw Error(Fault::integrity, "it does not place every file");
   }
+  if (index.receipt.selection.uses_an_environment() || std::ranges::any_of(index.files, &FileRecord::is_outside_link)) {
+    throw Error(Fault::integrity, "it links to files outside it");
+  }
   PathSet paths;
   paths.add(records_folder);
   paths.add("version.json");

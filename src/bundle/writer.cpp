@@ -136,6 +136,10 @@ void write_tar(const Toolkit& toolkit, BundleIndex& index, FrameWriter& frames) 
 }  // namespace
 
 Sha256 write_bundle(const Toolkit& toolkit, const Path& output) {
+  if (toolkit.selection.uses_an_environment()) {
+    throw Error(Fault::input, "this toolkit links into a Python environment, which a bundle cannot hold",
+                "give the environment with --for, in place of the toolkit");
+  }
   BundleIndex index{toolkit, toolkit.files()};
   os::make_folders(output.parent_path());
   // The index goes first and holds the frames' sizes, so they wait in a scratch file.

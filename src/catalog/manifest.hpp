@@ -107,6 +107,7 @@ struct Catalog {
   std::map<ManifestId, std::shared_ptr<const Manifest>> manifests;
   // Nothing exists but what is here, as when the catalog describes an installed toolkit.
   bool closed = false;
+  Strings left_out;  // what such a toolkit did without
 };
 
 }  // namespace cudaup

@@ -101,16 +101,22 @@ std::string project_in(std::string_view wheel_path) {
   return std::string(take_prefix(wheel_path, "wheels/") ? wheel_path.substr(0, wheel_path.find('/')) : "");
 }
 
+std::string library_stem(std::string_view file_name) {
+  const auto end = file_name.rfind(".so");
+  const bool is_library = file_name.starts_with("lib") && end != std::string::npos &&
+                          file_name.find_first_not_of("0123456789.", end + 3) == std::string::npos;
+  return std::string(file_name.substr(0, is_library ? end : 0));
+}
+
 std::vector<LinkedLibrary> libraries_among(const Strings& file_names) {
   const auto rank = [](const std::string& file) { return std::pair(file.ends_with(".so"), file.size()); };
   std::map<std::string, std::string> files;
   for (const auto& name : file_names) {
-    const auto end = name.rfind(".so");
-    if (!name.starts_with("lib") || end == std::string::npos ||
-        name.find_first_not_of("0123456789.", end + 3) != std::string::npos) {
+    const auto stem = library_stem(name);
+    if (stem.empty()) {
       continue;
     }
-    auto& known = files.try_emplace(name.substr(0, end), name).first->second;
+    auto& known = files.try_emplace(stem, name).first->second;
     known = rank(name) < rank(known) ? name : known;
   }
   return map_to(files, [](const auto& entry) { return LinkedLibrary{entry.first, entry.second}; });

@@ -55,7 +55,9 @@ std::string wheel_folder(const std::string& project);
 // Empty for any other path.
 std::string project_in(std::string_view wheel_path);
 
-// A shared library that a program may link, by the name that -l finds: "libcublas" for libcublas.so.12.
+// "libcublas" for libcublas.so.12. Empty for what is not named as a shared library is.
+std::string library_stem(std::string_view file_name);
+
 struct LinkedLibrary {
   std::string stem;
   std::string file;

@@ -24,6 +24,8 @@ ActionInputs ActionInputs::from(const RawInputs& inputs) {
   const std::map<std::string, std::function<void(Text)>> readers{
       {"prefix", [&](Text text) { result.settings.prefix = os::user_path(text); }},
       {"locked", [&](Text text) { result.settings.locked = parse_flag("locked", text); }},
+      {"wheel-index", [&](Text text) { result.network.wheel_index = text; }},
+      {for_key, [&](Text text) { result.words[for_key] = text; }},
       {"mirror", [&](Text text) { result.network.mirrors = {text}; }},
       {"cache", [&](Text text) { result.cache = parse_flag("cache", text); }},
       {"register-visual-studio",

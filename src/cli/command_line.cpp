@@ -299,7 +299,13 @@ Syntax& Syntax::words(Words& words, const Strings& without) {
       word(words, one.name);
     }
   }
-  return *this;
+  return for_paths(words);
+}
+
+Syntax& Syntax::for_paths(Words& words) {
+  return add(for_key, "PATH",
+             "take the request from a Python environment (`python` is the active one), a source tree or a program",
+             Repeats::yes, [&words](const std::string& path) { words[for_key] += path + "\n"; });
 }
 
 Syntax& Syntax::word(Words& words, const std::string& name) {

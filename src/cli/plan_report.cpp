@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/activation.hpp"
+#include "app/inferred_words.hpp"
 #include "cli/console.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
@@ -27,6 +28,9 @@ std::string where_it_runs(const GpuCode& target) {
 }
 
 std::string source_name(const Component& component) {
+  if (component.is_from_environment()) {
+    return "environment";
+  }
   return component.carrier().is_wheel() ? "wheel" : "redist";
 }
 
@@ -46,13 +50,20 @@ Json plan_json(const Choice& choice, Context& context) {
   const auto component_json = [&](const Component& component) {
     const auto& archive = component.carrier();
     const auto if_known = [&](const Json& value) { return archive.path.empty() ? Json() : value; };
-    return Json{{"name", component.name},
-                {"version", component.version.empty() ? Json() : Json(component.version)},
-                {"platform", component.platform},
-                {"source", source_name(component)},
-                {"url", if_known(context.servers().shown_address(archive))},
-                {"sha256", if_known(archive.sha256.hex())},
-                {"size", if_known(archive.expected_size())}};
+    Json json{{"name", component.name},
+              {"version", component.version.empty() ? Json() : Json(component.version)},
+              {"platform", component.platform},
+              {"source", source_name(component)},
+              {"url", if_known(context.servers().shown_address(archive))},
+              {"sha256", if_known(archive.sha256.hex())},
+              {"size", if_known(archive.expected_size())}};
+    if (component.is_from_environment()) {
+      json.update({{"url", component.environment}, {"sha256", nullptr}, {"size", 0}});
+    }
+    if (!choice.request.reasons.empty()) {
+      json["why"] = reason_for(component, selection, choice.request);
+    }
+    return json;
   };
   Json json{{"release", selection.release.text()},
             {"platform", selection.platform},
@@ -84,12 +95,15 @@ std::string plan_text(const Choice& choice) {
                           plan.target.empty() ? "" : ", and " + plan.target);
   std::vector<Strings> rows;
   for (const auto& component : selection.components) {
-    const auto size = component.carrier().size == 0 ? "" : fmt::format("{:>7}", human_bytes(component.download_size()));
+    const auto size = component.carrier().size == 0 || component.is_from_environment()
+                          ? ""
+                          : fmt::format("{:>7}", human_bytes(component.download_size()));
     Strings notes{component.platform == selection.platform ? "" : component.platform,
                   source_name(component) == "redist" ? "" : source_name(component),
                   component.filter == Filter::link_only ? "link-only" : ""};
     std::erase(notes, "");
-    rows.push_back({component.name, component.version, size, join(notes, ", ")});
+    rows.push_back({component.name, component.version, size, join(notes, ", "),
+                    choice.request.reasons.empty() ? "" : reason_for(component, selection, choice.request)});
   }
 
   text += table(rows, "  ");

@@ -37,6 +37,7 @@ class Syntax {
   // The other words of a request, as options: all but these, or just one.
   Syntax& words(Words& words, const Strings& without = {"platforms"});
   Syntax& word(Words& words, const std::string& name);
+  Syntax& for_paths(Words& words);
   Syntax& prefix(Settings& settings, const std::string& help);
   Syntax& locked(Settings& settings);
   Syntax& upgrade(Settings& settings);

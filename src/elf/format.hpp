@@ -81,6 +81,8 @@ struct Dynamic {
     strings_size = 10,
     symbol_size = 11,
     soname = 14,
+    old_run_path = 15,
+    run_path = 29,
     gnu_hash = 0x6ffffef5,
     symbol_versions = 0x6ffffff0,
     definitions = 0x6ffffffc,

@@ -72,7 +72,7 @@ std::optional<std::uint64_t> Image::dynamic_value(std::uint64_t tag) const {
 }
 
 Strings Image::names_tagged(std::uint64_t tag) const {
-  constexpr std::size_t longest_name = 512;
+  constexpr std::size_t longest_name = 4 * kibibyte;
   Strings names;
   const auto strings = dynamic_value(Dynamic::strings);
   for (const auto& entry : dynamic_) {
@@ -90,6 +90,10 @@ Strings Image::needed() const {
 std::string Image::soname() const {
   const auto names = names_tagged(Dynamic::soname);
   return names.empty() ? "" : names.front();
+}
+
+Strings Image::run_path() const {
+  return split(join(names_tagged(Dynamic::run_path), ":") + ":" + join(names_tagged(Dynamic::old_run_path), ":"), ":");
 }
 
 }  // namespace cudaup::elf

@@ -28,6 +28,8 @@ class Image {
   // The SONAMEs of the libraries that it needs.
   [[nodiscard]] Strings needed() const;
   [[nodiscard]] std::string soname() const;
+  // The folders that it tells the loader to search.
+  [[nodiscard]] Strings run_path() const;
 
  private:
   static std::optional<Image> read_with(Reader reader);

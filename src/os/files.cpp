@@ -138,4 +138,20 @@ Discarded::~Discarded() {
   }
 }
 
+std::vector<FolderEntry> list_entries(const Path& path) {
+  using enum Status::Type;
+  std::vector<FolderEntry> entries;
+  std::error_code failure;
+  for (fs::directory_iterator entry(path, failure); !failure && entry != fs::directory_iterator();
+       entry.increment(failure)) {
+    std::error_code gone;
+    auto type = entry->is_symlink(gone) ? link : other;
+    if (type != link && (entry->is_directory(gone) || entry->is_regular_file(gone))) {
+      type = entry->is_directory(gone) ? folder : file;
+    }
+    entries.push_back({entry->path().filename().string(), type});
+  }
+  return entries;
+}
+
 }  // namespace cudaup::os

@@ -26,6 +26,12 @@ std::optional<Status> status(const Path& path);
 
 // The names in a folder, sorted; none where it does not exist.
 Strings list_folder(const Path& folder);
+struct FolderEntry {
+  std::string name;
+  Status::Type type;
+};
+// In no order, and with no look at each file. None where the folder cannot be read.
+std::vector<FolderEntry> list_entries(const Path& path);
 // False where its parent is missing. One that exists is fine.
 bool try_make_folder(const Path& folder);
 // From now on, the folders and lock files that this process makes under `root` can be written by their group too.

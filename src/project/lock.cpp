@@ -20,6 +20,9 @@ Lock Lock::parse(std::string_view text, const std::string& name) {
       throw Error(Fault::input, "it holds no toolkit");
     }
     for (auto& selection : lock.selections) {
+      if (selection.uses_an_environment()) {
+        throw Error(Fault::input, "it takes files from a Python environment");
+      }
       for (auto& component : selection.components) {
         component.is_locked = true;
       }

@@ -49,6 +49,11 @@ class CatalogView {
 
   [[nodiscard]] bool is_closed() const { return catalog_.closed; }
 
+  // An installed toolkit may lack only what it was known to lack.
+  [[nodiscard]] bool may_leave_out(const std::string& component) const {
+    return !catalog_.closed || contains(catalog_.left_out, component);
+  }
+
   void note_gap(const ManifestId& id, Gap gap) {
     auto& known = gaps.try_emplace(id, gap).first->second;
     known = std::max(known, gap);

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "catalog/names.hpp"
+#include "catalog/usage.hpp"
 #include "resolve/package_name.hpp"
 #include "resolve/spec.hpp"
 
@@ -97,9 +98,20 @@ std::optional<ComponentRequest> plain_name(const std::string& item) {
   if (component_facts().group(item) != nullptr) {
     return ComponentRequest{.typed = item, .name = item};
   }
-  const auto* info =
-      find_first(component_facts().components, [&](const ComponentInfo& one) { return short_name(one.name) == item; });
+  const auto* info = find_first(component_facts().components, [&](const ComponentInfo& one) {
+    return one.name == item || short_name(one.name) == item;
+  });
   return info != nullptr ? std::optional(ComponentRequest{.typed = item, .name = info->name}) : std::nullopt;
+}
+
+// A header, a CMake target or a linker flag. Empty for anything else.
+std::optional<UsageFacts::Linked> used_as(const std::string& item) {
+  const auto folded = lower(item);
+  if (std::string_view name = folded; take_prefix(name, "cuda::") || take_prefix(name, "-l")) {
+    return usage_facts().with_library(name);
+  }
+  const bool is_header = folded.ends_with(".h") || folded.ends_with(".hpp") || folded.ends_with(".cuh");
+  return is_header ? std::optional(UsageFacts::Linked{usage_facts().with_header(item)}) : std::nullopt;
 }
 
 class Reader {
@@ -246,8 +258,18 @@ std::vector<ComponentRequest> parse_components(std::string_view text) {
   }
   std::vector<ComponentRequest> components;
   for (const auto& item : split_packages(text)) {
-    const auto plain = plain_name(item);
-    append(components, plain ? std::vector{*plain} : Reader(item).read());
+    const auto use = used_as(item);
+    if (use && use->row == nullptr) {
+      throw Error(Fault::input, "no component that cudaup knows has " + quote(item),
+                  "`cudaup list --components` shows every name");
+    }
+    const auto& name = use ? use->row->component : item;
+    const auto plain = plain_name(name);
+    append(components, plain ? std::vector{*plain} : Reader(name).read());
+    if (use) {
+      components.back().typed = item;
+      components.back().is_static = use->is_static;
+    }
   }
   if (components.empty()) {
     throw Error(Fault::input, quote(text) + " names no component", "write, for example, compiler,cublas");

@@ -20,12 +20,14 @@ struct ComponentRequest {
   const Library* library = nullptr;
   bool with_libraries = true;  // false for a part that does without the library's own dependencies
   bool is_static = false;
-  PlatformFilter built_for;  // as in cuda-nvcc-12-9.x86_64
+  bool is_optional = false;    // left out, with a note, where the release or the platform lacks it
+  bool pin_is_a_hint = false;  // given up where no release has that version
+  PlatformFilter built_for;    // as in cuda-nvcc-12-9.x86_64
   PlatformFilter wanted_on;
 };
 
-// Takes redist, apt, dnf, conda, pip and Windows installer spellings. A name that is not known, and not a slip for one
-// that is, passes as typed: a release newer than this program may have it.
+// Takes redist, apt, dnf, conda, pip and Windows installer spellings, headers and CMake targets. A name that is not
+// known, and not a slip for one that is, passes as typed: a release newer than this program may have it.
 std::vector<ComponentRequest> parse_components(std::string_view text);
 
 bool is_component_name(std::string_view word);

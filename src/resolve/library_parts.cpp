@@ -82,6 +82,13 @@ class Chooser {
     return doubtful ? std::move(*doubtful) : std::move(failure);
   }
 
+  // Why no version of it can serve, by the built-in data alone. Empty where one could, if only a mirror had it.
+  [[nodiscard]] std::string objection_to(const ComponentRequest& requested) const {
+    const auto& labels = requested.library->labels;
+    const auto fits_here = [&](const Version& label) { return !check(*requested.library, label).refused(); };
+    return std::ranges::any_of(labels, fits_here) ? "" : check(*requested.library, labels.back()).refusals.front();
+  }
+
  private:
   // The one to prefer comes last.
   std::vector<Version> labels_of(const Library& library) {
@@ -217,7 +224,7 @@ LibraryParts choose_libraries(const Request& request, const Version& release, co
                               CatalogView& catalog) {
   Wants wants;
   for (const auto& requested : request.components) {
-    if (requested.library != nullptr && requested.is_wanted_on(platform)) {
+    if (requested.library != nullptr && requested.is_wanted_on(platform) && !requested.is_optional) {
       want(wants, requested);
     }
   }
@@ -228,7 +235,30 @@ LibraryParts choose_libraries(const Request& request, const Version& release, co
       return {.verdict = {.refusals = {join(library->exclusive, " and ") + " hold the same files"}}};
     }
   }
-  return Chooser(request, release, platform, catalog).choose(std::move(wants));
+  Chooser chooser(request, release, platform, catalog);
+  auto parts = chooser.choose(wants);
+  Strings notes;
+  Strings left_out;
+  for (const auto& requested : request.components) {
+    if (requested.library == nullptr || !requested.is_optional || parts.verdict.refused()) {
+      continue;
+    }
+    auto more = wants;
+    want(more, requested);
+    auto with_it = chooser.choose(more);
+    const auto objection = with_it.verdict.refused() ? chooser.objection_to(requested) : "";
+    if (!objection.empty()) {
+      notes.push_back(fmt::format("{} is left out: {}", requested.typed, objection));
+    } else if (with_it.verdict.refused() && catalog.may_leave_out(requested.name)) {
+      left_out.push_back(requested.name);
+    } else {
+      wants = std::move(more);
+      parts = std::move(with_it);
+    }
+  }
+  append(parts.verdict.notes, notes);
+  parts.left_out = std::move(left_out);
+  return parts;
 }
 
 }  // namespace cudaup

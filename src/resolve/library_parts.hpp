@@ -11,6 +11,7 @@ struct LibraryParts {
   std::vector<Component> components;
   Strings toolkit_needs;
   Verdict verdict;
+  Strings left_out;  // optional ones that the mirrors lack
 };
 
 // The newest version of each library in the request, and of those that they need, that fits all the rest.

@@ -59,6 +59,10 @@ struct Request {
   std::optional<bool> library_path;
   bool compat = false;
   FromMachine from_machine;
+  // The libraries that a program needs, by stem. Where there are any, no other is kept but those that they load.
+  Strings loaded_from;
+  // By component, why `--for` added it.
+  std::map<std::string, std::string> reasons;
   // By product, the label of a library that is to be kept for as long as it fits.
   std::map<std::string, std::string> kept_labels;
 };

@@ -42,6 +42,7 @@ Selection select(const Request& request, const Version& release, const Manifest*
     ToolkitParts toolkit(request, manifest, platform, selection, catalog);
     const auto separate = choose_libraries(request, release, platform, catalog);
     verdict.add(separate.verdict);
+    append(selection.left_out, separate.left_out);
     // These go first, so that a separate cuBLAS takes the place of the toolkit's.
     selection.components.insert(selection.components.end(), separate.components.begin(), separate.components.end());
     for (const auto& requested : request.components) {

@@ -38,6 +38,12 @@ Component read_component(const Json& json) {
       throw Error(Fault::input, quote(component.wheel->path) + " is not a wheel");
     }
   }
+  component.environment = json.value("environment", "");
+  if (component.is_from_environment() && !component.wheel) {
+    throw Error(Fault::input, component.name + " names an environment and no wheel");
+  }
+  component.loaded_from = json.value("loaded_from", Strings{});
+  std::ranges::sort(component.loaded_from);
   if (json.contains("taken")) {
     component.taken = Sha256::parse(text("taken"));
   }
@@ -56,6 +62,12 @@ Json write_component(const Component& component) {
   json.update(write_archive(component.archive));
   if (component.wheel) {
     json["wheel"] = write_archive(*component.wheel);
+  }
+  if (component.is_from_environment()) {
+    json["environment"] = component.environment;
+  }
+  if (!component.loaded_from.empty()) {
+    json["loaded_from"] = component.loaded_from;
   }
   if (!component.taken.hex().empty()) {
     json["taken"] = component.taken.hex();
@@ -76,7 +88,11 @@ const Manifest::Entry& enter(const Component& component, Manifest& manifest) {
 // Makes `own` serve for `other` too.
 void widen(Component& own, const Component& other) {
   const bool is_covered = other.covers(own);
-  own.filter = filter_covering(own.filter, other.filter);
+  own.filter = own.is_from_environment() ? own.filter : filter_covering(own.filter, other.filter);
+  std::set<std::string> roots(own.loaded_from.begin(), own.loaded_from.end());
+  roots.insert(other.loaded_from.begin(), other.loaded_from.end());
+  own.loaded_from =
+      own.loaded_from.empty() || other.loaded_from.empty() ? Strings{} : Strings(roots.begin(), roots.end());
   if (is_covered || (own.filter == Filter::none && other.filter == Filter::none && !own.is_locked)) {
     own.take_source_of(other);
   } else if (own.filter != Filter::link_only) {
@@ -84,10 +100,11 @@ void widen(Component& own, const Component& other) {
   }
 }
 
-// A wheel has no static libraries, so it cannot take the place of an archive that was kept whole.
+// A link into an environment always gives way. A wheel cannot replace an archive that was kept whole.
 bool rules_out(const Component& own, const Component& added) {
   const bool must_be_wheel = added.is_locked && added.wheel && !added.archive.is_wheel();
-  return own.archive.sha256 != added.archive.sha256 || (must_be_wheel && own.filter == Filter::none);
+  const bool is_another = own.archive.sha256 != added.archive.sha256 && !own.is_from_environment();
+  return is_another || (must_be_wheel && own.filter == Filter::none);
 }
 
 bool hold_the_same_files(const Component& a, const Component& b) {
@@ -102,25 +119,34 @@ bool hold_the_same_files(const Component& a, const Component& b) {
 
 std::uint64_t Component::download_size() const {
   constexpr std::uint64_t usual_ranges = 300 * kibibyte;
+  if (is_from_environment()) {
+    return 0;
+  }
   return comes_by_ranges() ? std::min(carrier().expected_size(), usual_ranges) : carrier().expected_size();
 }
 
 bool Component::covers(const Component& other) const {
   const bool has_same_source =
       carrier().sha256 == other.carrier().sha256 && (filter != Filter::link_only || taken == other.taken);
-  const bool source_is_allowed = other.is_locked ? has_same_source : !(other.forbids_wheel && carrier().is_wheel());
+  const bool source_is_allowed =
+      other.is_locked || other.is_from_environment() ? has_same_source : !(other.forbids_wheel && carrier().is_wheel());
+  const bool has_its_libraries =
+      loaded_from.empty() || (!other.loaded_from.empty() && std::ranges::includes(loaded_from, other.loaded_from));
   return same_place(other) && archive.sha256 == other.archive.sha256 && filter_covers(filter, other.filter) &&
-         source_is_allowed;
+         source_is_allowed && has_its_libraries;
 }
 
 void Component::take_source_of(const Component& other) {
   wheel = other.wheel;
+  environment = other.environment;
   taken = filter == Filter::link_only ? other.taken : Sha256();
   is_locked = other.is_locked;
 }
 
 int Selection::format() const {
-  const auto is_new = [](const Component& one) { return one.carrier().is_wheel() || one.filter == Filter::link_only; };
+  const auto is_new = [](const Component& one) {
+    return one.carrier().is_wheel() || one.filter == Filter::link_only || !one.loaded_from.empty();
+  };
   return std::ranges::any_of(components, is_new) ? format_with_sources : stored_format;
 }
 
@@ -164,7 +190,7 @@ Catalog Selection::as_catalog() const {
       own->second = entry;
     }
   }
-  Catalog catalog{.closed = true};
+  Catalog catalog{.closed = true, .left_out = left_out};
   for (auto& [id, manifest] : manifests) {
     catalog.listings[id.product].push_back(Version::parse(id.label));
     catalog.manifests[id] = std::make_shared<Manifest>(std::move(manifest));
@@ -286,6 +312,7 @@ std::string Selection::key() const {
     if (component.wheel || !component.taken.hex().empty()) {
       parts.push_back(component.carrier().sha256.hex() + component.taken.hex());
     }
+    append(parts, component.loaded_from);
   }
   return fingerprint(join(parts, " "));
 }

@@ -18,12 +18,16 @@ struct Component {
   std::optional<Archive> wheel;  // carries the files in place of `archive`, which still says what they are
   Sha256 taken;                  // of what `link-only` takes from the carrier by ranges, where a lock pins that
 
+  std::string environment;  // the site-packages folder that has `wheel` installed, where it comes from there
+  Strings loaded_from;      // as in Request; sorted
+
   // The rest is never stored.
   bool is_named = false;   // asked for outright, and not through a group or by another component
   bool is_locked = false;  // so its carrier is settled
   bool forbids_wheel = false;
   bool lacks_ranges = false;  // its server gives only the whole file
 
+  [[nodiscard]] bool is_from_environment() const { return !environment.empty(); }
   [[nodiscard]] const Archive& carrier() const { return wheel ? *wheel : archive; }
   // Whether only parts of the carrier are to be fetched. A lock allows that only where it pins them.
   [[nodiscard]] bool comes_by_ranges() const {
@@ -69,6 +73,9 @@ struct Selection {
 
   // For the platform that the toolkit runs on.
   [[nodiscard]] const Component* find(std::string_view name) const;
+  [[nodiscard]] bool uses_an_environment() const {
+    return std::ranges::any_of(components, &Component::is_from_environment);
+  }
   // The platforms, other than its own, that it has components for.
   [[nodiscard]] Strings targets() const;
   // The short names, with the versions of separate libraries.

@@ -27,6 +27,14 @@ void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& ver
   const bool for_target = platform_.name != selection_.platform;
   const auto& required = group != nullptr ? group->required : requested.name;
   const auto source = required.empty() ? required : provider(required);
+  if (requested.is_optional && source.empty()) {
+    if (is_gap(required, Gap::decisive)) {
+      add_once(selection_.left_out, required);
+    } else {
+      verdict.notes.push_back(fmt::format("{} is left out: {}", requested.typed, why_absent(required)));
+    }
+    return;
+  }
   if (!required.empty() && source.empty() && !(for_target && (info == nullptr || info->tool))) {
     verdict.refusals.push_back(why_absent(required));
     if (is_gap(required, Gap::decisive)) {
@@ -46,7 +54,7 @@ void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& ver
   }
   add(requested.name);
   for (auto& component : selection_.components) {
-    component.is_named |= component.name == source;
+    component.is_named |= component.name == source && !requested.is_optional;
   }
 }
 
@@ -146,6 +154,7 @@ Component make_component(const std::string& name, const Manifest::Entry* entry, 
                       .manifest = manifest,
                       .filter = is_link_only ? Filter::link_only : request.filter,
                       .forbids_wheel = request.forbids_wheels};
+  component.loaded_from = request.loaded_from;
   if (entry != nullptr) {
     component.version = entry->version;
     component.title = entry->title;

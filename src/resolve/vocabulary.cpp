@@ -431,6 +431,9 @@ std::string as_arguments(const Words& words) {
       arguments.push_back((word.name == "cuda" ? "" : option) + shell_word(found->second));
     }
   }
+  for (const auto& path : split(value_of(words, for_key), "\r\n")) {
+    arguments.push_back("--for " + shell_word(path));
+  }
   return join(arguments, " ");
 }
 

@@ -9,6 +9,7 @@
 #include "os/files.hpp"
 #include "os/lock.hpp"
 #include "os/machine.hpp"
+#include "store/environment_wheel.hpp"
 #include "store/link_parts.hpp"
 #include "unpack/unpack.hpp"
 
@@ -221,6 +222,10 @@ std::vector<Acquired> acquire(const std::vector<Component>& components, const Su
   auto parts = map_to(components, [](const Component& component) { return Acquired{component, {}}; });
   parallel_for(parts.size(), os::core_count(), Cancel::root(), [&](std::size_t index, const Cancel& /*cancel*/) {
     auto& part = parts[index];
+    if (part.component.is_from_environment()) {
+      part = {part.component, entry_in_environment(part.component), true};
+      return;
+    }
     auto entry = supply.store.find(part.component, supply.trust);
     part.is_borrowed =
         !entry && supply.fallback != nullptr && (entry = supply.fallback->find(part.component, supply.trust));

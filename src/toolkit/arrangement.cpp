@@ -8,6 +8,7 @@
 #include "os/files.hpp"
 #include "resolve/words.hpp"
 #include "toolkit/library_files.hpp"
+#include "toolkit/loaded_libraries.hpp"
 #include "toolkit/patches.hpp"
 #include "toolkit/toolkit.hpp"
 #include "unpack/staged_files.hpp"
@@ -83,7 +84,7 @@ class Arranger {
     }
   }
 
-  void add_component(const Acquired& part) {
+  void add_component(const Acquired& part, const LoadedLibraries& loaded) {
     const auto& component = part.component;
     const Mapping mapping(part, toolkit_.release);
     const auto owner = owner_name(component, toolkit_);
@@ -97,10 +98,10 @@ class Arranger {
       if (record.path.empty() || !layout.keeps(file.path, needs_stubs ? Filter::no_static : component.filter)) {
         continue;
       }
-      if (file.link) {
+      if (file.link && !file.is_outside_link()) {
         record.link =
             is_folder(part.entry.files, *file.link) ? mapping.place_folder(*file.link) : mapping.place(*file.link);
-      } else {
+      } else if (!file.link) {
         rewrite(addition);
       }
       for (const auto& path : mapping.copies(file.path)) {
@@ -113,6 +114,9 @@ class Arranger {
       reduce_to_link_only(files, part, toolkit_.release);
     } else if (component.carrier().is_wheel()) {
       complete_wheel(files, part, toolkit_.release);
+    }
+    if (!component.loaded_from.empty()) {
+      std::erase_if(files, [&](const Addition& file) { return !loaded.keeps(part, file.record.path); });
     }
     records_.reserve(records_.size() + files.size());
     for (auto& file : files) {
@@ -282,8 +286,9 @@ std::string owner_name(const Component& component, const Selection& toolkit) {
 
 Arrangement arrange(const Selection& toolkit, const std::vector<Acquired>& parts, const FileList& existing) {
   Arranger arranger(toolkit, existing);
+  const LoadedLibraries loaded(parts);
   for (const auto& part : parts) {
-    in_context("cannot lay out " + part.component.name, [&] { arranger.add_component(part); });
+    in_context("cannot lay out " + part.component.name, [&] { arranger.add_component(part, loaded); });
   }
   arranger.add_classic_parts();
   return arranger.finish();

@@ -7,6 +7,7 @@
 #include "os/machine.hpp"
 #include "os/process.hpp"
 #include "resolve/component_list.hpp"
+#include "store/environment_wheel.hpp"
 #include "toolkit/installed.hpp"
 #include "toolkit/placement.hpp"
 #include "toolkit/reproducible.hpp"
@@ -113,7 +114,9 @@ Toolkit Installer::install(const Selection& wanted, const Destination& destinati
   auto toolkit = tree->current();
   Change change{.whole = wanted, .components = wanted.components};
   std::vector<Damage> missing;
+  bool has_stale = false;
   if (toolkit) {
+    const auto stale = take_out_stale(toolkit->selection);
     // What `wanted` says of a component goes before the receipt, which may have taken it from a lock.
     change.whole.add(toolkit->selection);
     change.components = change.whole.components;
@@ -121,13 +124,17 @@ Toolkit Installer::install(const Selection& wanted, const Destination& destinati
     missing = find_missing(*toolkit);
     plan_to_replace(missing, *toolkit, change);
     drop_what_changes_form(*toolkit, change.components, change.kept);
+    for (const auto& component : stale) {
+      drop_files_of(component, toolkit->selection, change.kept);
+    }
+    has_stale = !stale.empty();
   }
   if (!missing.empty()) {
     reporter_.info(fmt::format("restoring {} missing file{} of {}", missing.size(), missing.size() == 1 ? "" : "s",
                                os::display(tree->root())));
   }
   change.standing = standing_after(toolkit, change.whole, destination, home_);
-  if (!toolkit || !change.components.empty() || !missing.empty() || change.standing != toolkit->standing ||
+  if (!toolkit || has_stale || !change.components.empty() || !missing.empty() || change.standing != toolkit->standing ||
       change.whole.left_out != toolkit->selection.left_out) {
     toolkit = add(*tree, std::move(change), destination);
   }
@@ -162,7 +169,9 @@ void Installer::plan_to_replace(const std::vector<Damage>& damage, const Toolkit
   std::erase_if(change.kept, [&](const FileRecord& file) { return paths.contains(file.path); });
   for (const auto& component : toolkit.selection.components) {
     const auto is_planned = [&](const Component& other) { return other.covers(component); };
-    if ((has_lost_its_list || contains(owners, owner_name(component, toolkit.selection))) &&
+    // Which libraries a program loads shows only from all of them together.
+    const bool is_in_question = !damage.empty() && (has_lost_its_list || !component.loaded_from.empty());
+    if ((is_in_question || contains(owners, owner_name(component, toolkit.selection))) &&
         std::ranges::none_of(change.components, is_planned)) {
       change.components.push_back(component);
     }

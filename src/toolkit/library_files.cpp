@@ -19,7 +19,7 @@ const Layout& layout_for(const Acquired& part) {
 std::vector<LinkedLibrary> libraries_in(const std::vector<Addition>& files, const std::string& folder) {
   Strings names;
   for (const auto& file : files) {
-    if (!file.record.link && parent_of(file.record.path) == folder) {
+    if ((!file.record.link || file.record.is_outside_link()) && parent_of(file.record.path) == folder) {
       names.emplace_back(name_of(file.record.path));
     }
   }
@@ -32,7 +32,9 @@ Addition* file_at(std::vector<Addition>& files, const std::string& path) {
 
 // Empty for what is no shared library after all.
 std::optional<elf::Exports> exports_of(const Addition& library) {
-  const auto file = os::File::open(StagedFiles::files_in(library.part->entry.folder) / library.source);
+  const auto file =
+      os::File::open(library.record.link ? Path(*library.record.link)
+                                         : StagedFiles::files_in(library.part->entry.folder) / library.source);
   const auto image = elf::Image::of(file);
   return image ? elf::exports_of(*image) : std::nullopt;
 }

@@ -1,7 +1,6 @@
 #include "toolkit/placement.hpp"
 
 #include "base/parallel.hpp"
-#include "base/safe_path.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
@@ -43,7 +42,7 @@ void place(const std::vector<Addition>& additions, const Path& root, Sharing sha
     const os::Permissions permissions{record.executable,
                                       sharing == Sharing::read_only || sharing == Sharing::with_store_only};
     if (record.link) {
-      os::make_link(link_target(record.path, *record.link), path);
+      os::make_link(record.link_text(), path);
       return;
     }
     if (addition.part == nullptr) {

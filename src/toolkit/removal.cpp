@@ -1,9 +1,13 @@
 #include "toolkit/removal.hpp"
 
+#include <fmt/format.h>
+
 #include "base/parallel.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
+#include "store/environment_wheel.hpp"
 #include "store/store.hpp"
+#include "toolkit/installed.hpp"
 #include "toolkit/tree_update.hpp"
 
 namespace cudaup {
@@ -26,6 +30,7 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter) {
     return garbage;
   }
 
+  const auto outlived = remove_outlived_toolkits(home, dry_run, reporter);
   const auto lock = home.lock(os::File::Lock::exclusive, reporter);
   const Store store(home.store(), true);
 
@@ -33,7 +38,7 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter) {
   std::vector<Archive> named;
   for (const auto& name : os::list_folder(home.toolkits())) {
     const auto root = home.toolkits() / name;
-    if (const auto toolkit = Toolkit::open(root)) {
+    if (const auto toolkit = contains(outlived, name) && dry_run ? std::nullopt : Toolkit::open(root)) {
       for (const auto& component : toolkit->selection.components) {
         named.push_back(component.carrier());
       }
@@ -87,6 +92,25 @@ void remove_standalone(const Path& root, bool force, Reporter& reporter, const A
     after(root);
   }
   report_remains(root, reporter);
+}
+
+Strings remove_outlived_toolkits(const Home& home, bool dry_run, Reporter& reporter) {
+  Strings names;
+  for (auto& toolkit : toolkits_within(home, {})) {
+    try {
+      if (!take_out_stale(toolkit.selection).empty()) {
+        if (!dry_run) {
+          remove_toolkit(home, toolkit.name, false, reporter, [](const Path&) {});
+        }
+        reporter.info(fmt::format("{} {}, as its Python environment has changed or is gone",
+                                  dry_run ? "would remove" : "removed", toolkit.name));
+        names.push_back(toolkit.name);
+      }
+    } catch (const Error& error) {
+      reporter.debug(error.summary());
+    }
+  }
+  return names;
 }
 
 }  // namespace cudaup

@@ -19,4 +19,8 @@ void remove_toolkit(const Home& home, const std::string& name, bool force, Repor
                     const AfterRemoval& after);
 void remove_standalone(const Path& root, bool force, Reporter& reporter, const AfterRemoval& after);
 
+// Removes each tree that links to wheels which have since been upgraded or deleted, unless it is in use. Gives their
+// names.
+Strings remove_outlived_toolkits(const Home& home, bool dry_run, Reporter& reporter);
+
 }  // namespace cudaup

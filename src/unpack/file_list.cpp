@@ -39,6 +39,8 @@ FileRecord read_line(std::string_view line) {
   file.owner = take_field(line, '\t');
   if (kind == "l") {
     file.link = safe_path(line);
+  } else if (kind == "e" && line.starts_with('/')) {
+    file.link = line;
   } else {
     file.size = take_number(line);
     file.checksum = take_number(line);
@@ -51,12 +53,16 @@ FileRecord read_line(std::string_view line) {
 
 }  // namespace
 
+std::string FileRecord::link_text() const {
+  return is_outside_link() ? link.value() : link_target(path, link.value());
+}
+
 std::string write_file_list(const FileList& files) {
   std::string body;
   for (const auto& file : files) {
     const auto out = std::back_inserter(body);
     if (file.link) {
-      fmt::format_to(out, "l\t{}\t{}\t{}\n", file.path, file.owner, *file.link);
+      fmt::format_to(out, "{}\t{}\t{}\t{}\n", file.is_outside_link() ? 'e' : 'l', file.path, file.owner, *file.link);
     } else {
       fmt::format_to(out, "{}\t{}\t{}\t{}\t{}\n", file.executable ? 'x' : 'f', file.path, file.owner, file.size,
                      file.checksum);
@@ -90,12 +96,11 @@ void sort_by_path(FileList& files) {
 std::optional<std::string> check_file(const Path& root, const FileRecord& file) {
   const Path path = root / file.path;
   const auto status = os::status(path);
-  if (!status) {
+  if (std::error_code absent; !status || (file.is_outside_link() && !fs::exists(path, absent))) {
     return "missing";
   }
   if (file.link) {
-    const bool is_right =
-        status->type == os::Status::Type::link && fs::read_symlink(path) == link_target(file.path, *file.link);
+    const bool is_right = status->type == os::Status::Type::link && fs::read_symlink(path) == file.link_text();
     return is_right ? std::nullopt : std::optional("changed");
   }
   if (status->type != os::Status::Type::file || status->size != file.size) {

@@ -12,12 +12,16 @@ namespace cudaup {
 // A file or link in a component or a toolkit. Folders are implied.
 struct FileRecord {
   std::string path;
-  std::optional<std::string> link;  // the path that it names, from the same root
+  std::optional<std::string> link;  // the path that it names, from the same root, or an absolute one
   std::uint64_t size = 0;
   std::uint64_t checksum = 0;
   bool executable = false;
   std::string owner;  // in a toolkit, the component that it came from
 
+  // Into a Python environment. No archive or bundle may have one.
+  [[nodiscard]] bool is_outside_link() const { return link && link->starts_with('/'); }
+  // What the link holds.
+  [[nodiscard]] std::string link_text() const;
   [[nodiscard]] bool same_content(const FileRecord& other) const {
     return link == other.link && size == other.size && checksum == other.checksum;
   }

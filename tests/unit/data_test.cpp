@@ -2,6 +2,7 @@
 
 #include "catalog/architectures.hpp"
 #include "catalog/compilers.hpp"
+#include "catalog/frameworks.hpp"
 #include "catalog/gpus.hpp"
 #include "catalog/installers.hpp"
 #include "catalog/jimver.hpp"
@@ -12,6 +13,7 @@
 #include "catalog/names.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/system.hpp"
+#include "catalog/usage.hpp"
 #include "catalog/wheels.hpp"
 #include "unit/support.hpp"
 
@@ -39,6 +41,8 @@ const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
     {"manifests/gpus.json", {read_as<GpuFacts>, {"ambiguous"}}},
     {"manifests/matrix.json", {read_as<MatrixFacts>, {"columns", "maybe"}}},
     {"manifests/wheels.json", {read_as<WheelFacts>, {"platforms"}}},
+    {"manifests/usage.json", {read_as<UsageFacts>, {"opens", "cuda_by_soname"}}},
+    {"manifests/frameworks.json", {read_as<FrameworkFacts>, {}}},
     {"platforms/linux.json", {read_as<Layout>, {}}},
     {"platforms/platforms.json", {read_as<PlatformFacts>, {"takes"}}},
     {"platforms/windows.json", {read_as<Layout>, {}}},

@@ -1,6 +1,7 @@
-#include "app/defaults.hpp"
+#include "app/pinning.hpp"
 #include "cli/command.hpp"
 #include "os/filesystem.hpp"
+#include "resolve/vocabulary.hpp"
 
 namespace cudaup {
 namespace {
@@ -8,24 +9,27 @@ namespace {
 class PinCommand : public Command {
  public:
   void declare(Syntax& syntax) override {
-    syntax.operand("SPEC", "the default is the active toolkit's release", spec_);
+    syntax.spec(words_, "the default is the active toolkit's release").for_paths(words_);
   }
 
   int run(Session& session) const override {
-    const auto [spec, file] = pin_version(spec_, session.context);
-    session.console.info("pinned CUDA " + spec + " in " + os::display(file));
-    session.report({{"cuda", spec}, {"file", os::display(file)}}, "");
+    const auto [words, file] = pin(words_, session.context);
+    const auto shown = words.size() == 1 ? "CUDA " + words.begin()->second : as_arguments(words);
+    session.console.info("pinned " + shown + " in " + os::display(file));
+    Json json = words;
+    json["file"] = os::display(file);
+    session.report(json, "");
     return 0;
   }
 
  private:
-  std::optional<std::string> spec_;
+  Words words_;
 };
 
 }  // namespace
 
 CommandEntry pin_command() {
-  return CommandEntry::of<PinCommand>("pin", "write .cuda-version in this folder", "12.9");
+  return CommandEntry::of<PinCommand>("pin", "write .cuda-version in this folder, or with --for cudaup.yaml", "12.9");
 }
 
 }  // namespace cudaup

@@ -18,7 +18,7 @@ TAGS = {"linux-x86_64": "manylinux2014_x86_64.manylinux_2_17_x86_64", "linux-sbs
 @functools.cache
 def shared_library(soname, bulk=0, flags=(), is_versioned=True, is_patched=False):
     """It exports <stem>Answer, which gives 42, some data and 100 more functions. `bulk` bytes of it do not compress."""
-    stem = soname.removeprefix("lib").partition(".")[0]
+    stem = soname.removeprefix("lib").partition(".")[0].replace("-", "_")
     source = f"""#include <stdio.h>
         const int {stem}Constant = 1; int {stem}Counter = 2; int {stem}Zeroed[9];
         __attribute__((weak)) int {stem}Answer(void) {{ return 42 + fflush(stdout); }}
@@ -30,7 +30,7 @@ def shared_library(soname, bulk=0, flags=(), is_versioned=True, is_patched=False
         folder = Path(name)
         (folder / "bulk").write_bytes(noise(bulk))
         (folder / "a.c").write_text(source)
-        (folder / "map").write_text(f"{soname * is_versioned} {{ global: {stem}*; local: *; }};")
+        (folder / "map").write_text(f"{soname.replace('-', '_') * is_versioned} {{ global: {stem}*; local: *; }};")
         link = ["-shared", "-fPIC", f"-Wl,-soname,{soname},--version-script=map", *flags]
         subprocess.run([tool("gcc"), "a.c", *link, "-o", "a.so"], cwd=folder, check=True)
         if is_patched:

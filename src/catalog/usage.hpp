@@ -1,0 +1,46 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "base/text.hpp"
+#include "base/version.hpp"
+
+namespace cudaup {
+
+// By which names sources, build files and programs use each component.
+struct UsageFacts {
+  struct Row {
+    std::string component;  // as -c takes it
+    Strings headers;        // globs
+    Strings libraries;      // globs, as after -l or CUDA::, in any case
+    Strings static_libraries;
+    Strings programs;
+    Strings also_opens;     // components that it loads only at times, and so does not depend on
+    std::string soname_is;  // "cuda" or "own": whose major version ends a SONAME
+    std::map<std::string, VersionRange> cuda_by_soname;  // where it is neither
+  };
+  struct Linked {
+    const Row* row = nullptr;
+    bool is_static = false;  // so that `no-static` would leave it out
+  };
+
+  // Null where no component has it.
+  [[nodiscard]] const Row* with_header(std::string_view header) const;
+  [[nodiscard]] const Row* with_program(std::string_view program) const;
+  [[nodiscard]] Linked with_library(std::string_view name) const;
+
+  std::vector<Row> components;
+  Strings static_libraries;
+  Strings always_kept;
+  Strings driver_libraries;
+  std::map<std::string, Strings> opens;  // by library, globs of those that it loads with dlopen
+  Strings source_endings;
+  Strings build_files;  // globs, in lower case
+  Strings build_folders;
+  Strings build_folder_marks;
+};
+
+void from_json(const nlohmann::json& json, UsageFacts& facts);
+const UsageFacts& usage_facts();
+
+}  // namespace cudaup

@@ -1,0 +1,194 @@
+"""--for a Python environment."""
+
+import io
+import json
+import os
+import shutil
+import zipfile
+
+import pytest
+from rig.box import PLATFORM, WINDOWS, snapshot
+from rig.releases import library
+from rig.wheels import library_files, make_wheel, publish
+
+linux = pytest.mark.skipif(WINDOWS, reason="Windows takes no wheels")
+LIBRARIES = ("cublas", "cusparse", "cusolver")
+
+
+class Environment:
+    def __init__(self, root):
+        self.root = root
+        self.site = root / ("Lib/site-packages" if WINDOWS else "lib/python3.12/site-packages")
+        self.site.mkdir(parents=True)
+        (root / "pyvenv.cfg").write_text("home = /usr/bin\n")
+
+    def package(self, name, version, files=None, requires=()):
+        for old in self.site.glob(f"{name.replace('-', '_')}-*.dist-info"):
+            shutil.rmtree(old)
+        zipfile.ZipFile(io.BytesIO(make_wheel(name, version, files or {}))).extractall(self.site)
+        lines = "".join(f"Requires-Dist: {line}\n" for line in requires)
+        (self.site / f"{name.replace('-', '_')}-{version}.dist-info/METADATA").write_text(f"Name: {name}\n{lines}\n")
+
+    def torch(self, cuda, *requires):
+        text = f"__all__ = ['__version__', 'cuda']\n__version__ = '2.8.0'\ncuda: Optional[str] = {cuda!r}\n"
+        self.package("torch", "2.8.0", {"torch/version.py": text}, requires)
+
+    def torch_with_wheels(self, release):
+        pins = [f"nvidia-{name}-cu12=={release}; platform_system == 'Linux'" for name in ("cuda-runtime", "cublas")]
+        self.torch("12.8", *pins, "nvidia-cudnn-cu12 (==9.10.2.21)")
+        for name in LIBRARIES:
+            self.package(f"nvidia-{name}-cu12", release, library_files(name))
+        self.package("nvidia-cudnn-cu12", "9.10.2.21", library_files("cudnn", 9))
+
+
+@pytest.fixture
+def venv(box):
+    for release in ("12.8.0", "12.8.1", "13.0.2"):
+        for name in LIBRARIES[1:]:
+            box.mirror.add(release, f"lib{name}", library(name, release, PLATFORM))
+    box.env["VIRTUAL_ENV"] = box.folder / "venv"
+    return Environment(box.folder / "venv")
+
+
+def sources(plan):
+    return {component["name"]: component["source"] for component in plan["components"]}
+
+
+@linux
+def test_the_toolkit_is_the_compiler_and_the_environments_own_wheels(box, venv):
+    venv.torch_with_wheels("12.8.0")
+    before = snapshot(venv.root, times=True)
+    plan = box.json("install", "--for", "python")
+    assert plan["release"] == "12.8.0" and all(component["why"] for component in plan["components"])
+    own = {name for name, source in sources(plan).items() if source == "environment"}
+    assert own == {"libcublas", "libcusparse", "libcusolver", "cudnn"}
+    env = box.json("env", "--for", "python")
+    real = venv.site / "nvidia/cublas/lib/libcublas.so.12"
+    assert os.path.samefile(f"{env['CUDA_HOME']}/lib64/libcublas.so", real) and "LD_LIBRARY_PATH" not in env
+    assert not box.server.asked("libcublas-") and not list(box.home.glob("store/*cublas*"))
+    box.server.requests.clear()
+    box.run("run", "--for", venv.root, "--", "true")
+    box.run("verify")
+    assert not box.server.requests and snapshot(venv.root, times=True) == before
+
+
+@linux
+def test_its_tree_serves_no_other_request_or_environment(box, venv):
+    venv.torch_with_wheels("12.8.1")
+    other = Environment(box.folder / "other")
+    other.torch_with_wheels("12.8.1")
+    requests = [["--for", "python"], ["--for", other.root], ["12.8.1", "-c", "compiler,cublas", "--no-static"]]
+    trees = [box.install(*request) for request in requests]
+    assert len(set(trees)) == 3 and trees == [box.install(*request) for request in requests]
+    assert "Python environment" in box.refuse(2, "bundle", trees[0].name, "-o", "b.tar.zst")
+
+
+@linux
+@pytest.mark.parametrize("prefix", [[], ["--prefix", "cuda"]])
+def test_it_follows_an_upgrade_and_a_deletion(box, venv, prefix):
+    venv.torch_with_wheels("12.8.1")
+    box.install("--for", "python", *prefix)
+    venv.package("nvidia-cudnn-cu12", "9.14.0.64", library_files("cudnn", 9, bulk=1))
+    venv.torch("12.8", "nvidia-cuda-runtime-cu12==12.8.1")
+    tree = box.install("--for", "python", *prefix)
+    assert [path.name for path in tree.glob("lib64/libcudnn.so.9.*")] == ["libcudnn.so.9.14.0"]
+    box.run("verify", *(prefix or [tree.name]))
+    shutil.rmtree(venv.root)
+    box.refuse(3, "run", "--for", "python", "--", "true")
+    box.run("gc")
+    assert box.installed() == []
+    assert (box.install("12.8.1", "-c", "compiler,cublas", *prefix) / "lib64/libcublas.so").exists()
+
+
+@linux
+@pytest.mark.parametrize("trouble", ["another version", "edited", "replaced"])
+def test_a_wheel_that_is_not_the_releases_comes_as_link_only(box, venv, trouble):
+    venv.torch_with_wheels("12.8.1")
+    header = venv.site / "nvidia/cublas/include/cublas.h"
+    if trouble == "another version":
+        venv.package("nvidia-cublas-cu12", "12.9.1.4", library_files("cublas"))
+    else:
+        header.write_text(header.read_text().upper() + "more" * (trouble == "replaced"))
+    publish(box.mirror.root / "wheels", "nvidia-cublas-cu12", "12.8.1", library_files("cublas"), PLATFORM)
+    plan = box.json("install", "--for", "python")
+    assert (sources(plan)["libcublas"], sources(plan)["libcusparse"]) == ("wheel", "environment")
+    assert box.json("resolve", "--for", "python")["installed"]
+
+
+def test_without_wheels_the_libraries_come_as_link_only(box, venv):
+    venv.torch("12.8")
+    tree = box.install("--for", "python")
+    assert (tree / "include/cusolver.h").exists() and not list(tree.rglob("*cusolver_static*"))
+
+
+def test_pins_that_no_release_has_are_given_up(box, venv):
+    venv.torch("12.8", "nvidia-cuda-runtime-cu12==12.8.0", "nvidia-cublas-cu12==12.8.77.1")
+    plan = box.json("resolve", "--for", "python")
+    assert plan["release"] == "12.8.0" and "12.8.77.1" in str(plan["warnings"])
+
+
+@pytest.mark.parametrize(
+    "name, files, release",
+    [
+        ("jax-cuda12-plugin", {}, "12.8.1"),
+        ("cupy-cuda13x", {}, "13.0.2"),
+        ("tensorflow", {"tensorflow/python/platform/build_info.py": "[('cuda_version', '12.8.0')]"}, "12.8.0"),
+        ("onnxruntime-gpu", {"onnxruntime/capi/build_and_package_info.py": "cuda_version = '13.0'\r\n"}, "13.0.2"),
+    ],
+)
+def test_other_frameworks_give_what_they_record(box, venv, name, files, release):
+    venv.package(name, "1.0", files)
+    assert box.json("resolve", "--for", "python")["release"] == release
+
+
+def test_the_runtime_wheel_or_conda_tells_the_rest(box, venv):
+    venv.package("jax-cuda12-plugin", "0.7")
+    venv.package("nvidia-cuda-runtime-cu12", "12.8.0")
+    assert box.json("resolve", "--for", venv.site)["release"] == "12.8.0"
+    box.write("conda/conda-meta/cuda-version-13.0-h1_3.json", "{}")
+    assert box.json("resolve", "--for", "conda")["release"] == "13.0.2"
+
+
+def test_flags_win_unless_the_framework_would_refuse(box, venv):
+    venv.torch("12.8", "cuda-toolkit[cublas]==12.8.0")
+    box.write("cudaup.yaml", "cuda: 13\n")
+    releases = [box.json("resolve", *spec, "--for", "python")["release"] for spec in ([], ["12"], ["12.8.1"])]
+    assert releases == ["12.8.0", "12.8.0", "12.8.1"]
+    assert "PyTorch 2.8.0" in box.refuse(3, "resolve", "13", "--for", "python")
+    box.run("lock", "--platforms", PLATFORM)
+    box.refuse(2, "resolve", "--for", "python")
+
+
+def test_frameworks_that_disagree_or_say_nothing(box, venv):
+    venv.torch(None)
+    venv.package("nvidia-cuda-runtime-cu12", "12.8.0")
+    assert "PyTorch, TensorFlow" in box.refuse(3, "resolve", "--for", "python")
+    venv.torch("12.8")
+    venv.package("cupy-cuda13x", "14.0")
+    message = box.refuse(3, "resolve", "--for", "python")
+    assert "PyTorch" in message and "CuPy" in message
+
+
+@pytest.mark.native
+def test_an_interpreter_is_read_and_never_started(box, venv):
+    venv.torch("12.8")
+    (venv.root / "bin").mkdir()
+    (venv.root / "bin/python").symlink_to(box.program("python3.12", f"touch {box.folder}/started"))
+    on_path = {"VIRTUAL_ENV": None, "PATH": f"{venv.root}/bin:{box.env['PATH']}"}
+    for path in ("python", venv.root / "bin/python"):
+        assert box.json("resolve", "--for", path, env=on_path)["release"] == "12.8.1"
+    assert not (box.folder / "started").exists()
+
+
+@linux
+def test_a_lock_or_a_bundle_takes_nothing_from_the_environment(box, venv):
+    venv.torch_with_wheels("12.8.0")
+    box.run("bundle", "--for", "python", "-o", "b.tar.zst")
+    box.run("lock", "--for", "python", "--platforms", PLATFORM)
+    text = (box.cwd / "cudaup.lock").read_text()
+    assert json.loads(text)["request"]["cuda"] == "12.8.0" and "venv" not in text
+    plan = box.json("install", "--for", "python")
+    assert (sources(plan)["libcublas"], sources(plan)["cudnn"]) == ("redist", "environment")
+    assert box.json("resolve", "--for", "python")["installed"]
+    shutil.rmtree(venv.root)
+    assert (box.install("--from", "b.tar.zst", "--prefix", "restored") / "include/cublas.h").exists()
