@@ -42,7 +42,7 @@ if(CUDAUP_SANITIZE)
 endif()
 
 file(GLOB embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
-  manifests/*.json platforms/*.json src/toolkit/cmake/* src/activate/hooks/* src/app/*.cu action/nvcc-matcher.json)
+  manifests/*.json platforms/*.json src/toolkit/cmake/* src/host/*.sh src/activate/hooks/* src/app/*.cu action/nvcc-matcher.json)
 list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
 add_custom_command(OUTPUT embedded.cpp
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded}" "-DROOTS=${roots_file}"

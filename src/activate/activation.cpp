@@ -99,14 +99,50 @@ class Builder {
         add_once(loaded, folder);
       }
     } else {
-      // The linker makes this the run path of what it links, so programs start without LD_LIBRARY_PATH.
-      put_first("LD_RUN_PATH", {own_libraries});
-      // It ignores that once it is given another run path, as CMake does for a project's own libraries.
-      // Unlike -Wl, this spelling also suits makefiles that hand LDFLAGS to nvcc.
-      put_first("LDFLAGS", {own_libraries.empty() ? "" : "-Xlinker " + shell_word("-rpath=" + own_libraries)},
-                prepend_flag);
+      add_run_path(own_libraries);
     }
+
     put_first("LD_LIBRARY_PATH", loaded);
+  }
+
+  // Only for what uses CUDA: a variable that every linker reads would change every program.
+  void add_run_path(const std::string& folder) {
+    if (folder.empty() || result_.target != nullptr) {
+      return;
+    }
+    const bool needs_quotes = shell_word(folder) != folder;
+    if (toolkit_.selection.find("cuda_nvcc") != nullptr && folder.find_first_of("\"'\\$`,") == std::string::npos) {
+      put_first("NVCC_APPEND_FLAGS",
+                {needs_quotes ? "-Xlinker \"'-rpath=" + folder + "'\"" : "-Xlinker=-rpath=" + folder}, prepend_flag);
+    }
+    // CMake gives no run path for a folder that it takes to be the compiler's own, as LIBRARY_PATH makes it.
+    for (const char* language : {"C", "CXX", "CUDA"}) {
+      hide_from_cmake(language, folder);
+    }
+  }
+
+  void hide_from_cmake(const std::string& language, const std::string& folder) {
+    const auto name = "CMAKE_" + language + "_IMPLICIT_LINK_DIRECTORIES_EXCLUDE";
+    if (auto* known = find_first(result_.changes, [&](const Change& change) { return change.name == name; })) {
+      known->values.push_back(folder);
+    } else {
+      put_first(name, {folder}, prepend_to_cmake_list);
+    }
+  }
+
+  // A C++ library that is older than the one which compiled the project's C++ must not come into its link.
+  void add_compiler_for_cxx(const Path& compiler) {
+    const auto name = compiler.filename().string();
+    const auto for_c = compiler.parent_path() / replace_all(replace_all(name, "clang++", "clang"), "g++", "gcc");
+    if (options_.sets_cxx) {
+      set_to("CXX", os::display(compiler));
+    }
+    if (options_.sets_cc && for_c != compiler && os::status(for_c)) {
+      set_to("CC", os::display(for_c));
+    }
+    if (!options_.compilers_libraries.empty()) {
+      hide_from_cmake("CUDA", options_.compilers_libraries);
+    }
   }
 
   void add_compiler() {
@@ -119,6 +155,7 @@ class Builder {
     if (options_.compiler) {
       const auto path = os::display(options_.compiler->path);
       set_to("CUDAHOSTCXX", path);
+      add_compiler_for_cxx(options_.compiler->path);
       if (release_facts().features.nvcc_ccbin.holds(result_.release)) {
         set_to("NVCC_CCBIN", path);
       } else {
@@ -135,6 +172,7 @@ class Builder {
   void add_libraries() {
     for (const auto& component : toolkit_.selection.components) {
       if (component.manifest.product != toolkit_product && component.platform == toolkit_.selection.platform) {
+        result_.library_versions[component.manifest.product] = component.version;
         const auto* library = library_named(component.manifest.product);
         for (const auto& name : library != nullptr ? library->variables : Strings{}) {
           if (result_.value(name).empty()) {
@@ -152,6 +190,13 @@ class Builder {
 };
 
 }  // namespace
+
+std::string Change::separator(bool on_windows) const {
+  if (kind == prepend_flag) {
+    return " ";
+  }
+  return on_windows || kind == prepend_to_cmake_list ? ";" : ":";
+}
 
 std::string Activation::value(const std::string& name) const {
   const auto* change = find_first(changes, [&](const Change& one) { return one.name == name; });

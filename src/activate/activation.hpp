@@ -9,7 +9,10 @@
 namespace cudaup {
 
 struct Change {
-  enum class Kind : std::uint8_t { set, unset, prepend, prepend_flag };
+  enum class Kind : std::uint8_t { set, unset, prepend, prepend_flag, prepend_to_cmake_list };
+  // Between its values, where it is none of `set` and `unset`.
+  [[nodiscard]] std::string separator(bool on_windows) const;
+
   Kind kind;
   std::string name;
   Strings values;  // one for `set`; for the others, in their final order
@@ -27,10 +30,14 @@ struct Activation {
   Strings include_dirs;
   std::string library_dir;
   std::vector<Change> changes;
+  std::map<std::string, std::string> library_versions;  // by product
 };
 
 struct ActivationOptions {
   std::optional<HostCompiler> compiler;
+  bool sets_cxx = false;  // so that C++ sources get that compiler too
+  bool sets_cc = false;
+  std::string compilers_libraries;  // where they will not: the folder of its own libstdc++
   bool allow_unsupported_compiler = false;
   bool library_path = true;
   bool compat = false;

@@ -52,9 +52,9 @@ std::string json(const Assignments& values) {
 std::string dockerfile(const Activation& activation) {
   std::string text;
   for (const auto& change : activation.changes) {
-    const std::string separator = change.kind == prepend_flag ? " " : activation.platform->is_windows() ? ";" : ":";
+    const auto separator = change.separator(activation.platform->is_windows());
     auto value = in_quotes(join(change.values, separator), "$");
-    if (change.kind == prepend || change.kind == prepend_flag) {
+    if (change.kind != set && change.kind != unset) {
       value.insert(value.size() - 1, change.name == "PATH" ? separator + "${PATH}"
                                                            : fmt::format("${{{0}:+{1}${0}}}", change.name, separator));
     }
@@ -85,8 +85,9 @@ std::string modulefile(const Activation& activation) {
       text += fmt::format("unsetenv {}\n", change.name);
     } else {
       std::for_each(change.values.rbegin(), change.values.rend(), [&](const std::string& value) {
-        text +=
-            fmt::format("prepend-path {}{} {}\n", change.kind == prepend ? "" : "-d \" \" ", change.name, word(value));
+        text += fmt::format("prepend-path {}{} {}\n",
+                            change.kind == prepend ? "" : "-d \"" + change.separator(false) + "\" ", change.name,
+                            word(value));
       });
     }
   }
@@ -111,6 +112,8 @@ std::string cmake(const Activation& activation) {
     cache("CUDAToolkit_TARGET_DIR", activation.root + "/targets/" + target->target_dir, "PATH");
   } else {
     cache("CMAKE_CUDA_HOST_COMPILER", path(host_compiler), "FILEPATH");
+    cache("CMAKE_CXX_COMPILER", activation.value("CXX"), "FILEPATH");
+    cache("CMAKE_C_COMPILER", activation.value("CC"), "FILEPATH");
   }
   cache("CUDAToolkit_ROOT", path(activation.root), "PATH");
   cache("CMAKE_CUDA_COMPILER", path(activation.value("CUDACXX")), "FILEPATH");
@@ -142,12 +145,24 @@ std::string bazelrc(const Activation& activation, const os::Environment& result)
   }
   // Hermetic builds, as of XLA and JAX, take a local toolkit from these.
   option("common", "repo_env", "LOCAL_CUDA_PATH", activation.root);
-  option("common", "repo_env", "LOCAL_CUDNN_PATH", activation.value("CUDNN_HOME"));
-  option("common", "repo_env", "LOCAL_NCCL_PATH", activation.value("NCCL_HOME"));
-  option("common", "repo_env", "LOCAL_NVSHMEM_PATH", activation.value("NVSHMEM_HOME"));
+  option("common", "repo_env", "HERMETIC_CUDA_VERSION", activation.release.text());
+  for (const auto& [product, name] : {std::pair{"cudnn", "CUDNN"}, {"nccl", "NCCL"}, {"nvshmem", "NVSHMEM"}}) {
+    auto numbers = split(value_of(activation.library_versions, product), ".");
+    numbers.resize(std::min<std::size_t>(numbers.size(), 3));
+    option("common", "repo_env", fmt::format("LOCAL_{}_PATH", name), numbers.empty() ? "" : activation.root);
+    option("common", "repo_env", fmt::format("HERMETIC_{}_VERSION", name), join(numbers, "."));
+    text +=
+        numbers.empty()
+            ? fmt::format("# JAX also needs {0}, which Bazel downloads unless the toolkit has it: -c {0}\n", product)
+            : "";
+  }
+  // rules_ml_toolchain knows no family targets, and the plain one runs on at least the same GPUs.
   const auto capability = [](const GpuCode& target) {
-    return (target.ptx ? "compute_" : "sm_") + target.architecture->name;
+    std::string_view name = target.architecture->name;
+    take_suffix(name, "f");
+    return (target.ptx ? "compute_" : "sm_") + std::string(name);
   };
+
   option("common", "repo_env", "HERMETIC_CUDA_COMPUTE_CAPABILITIES", join(map_to(activation.code, capability), ","));
   return text;
 }

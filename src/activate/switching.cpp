@@ -34,8 +34,8 @@ Json apply(const Change& change, os::Environment& environment) {
     value = change.values.front();
     return {{"was", before}, {"now", fingerprint(value)}};
   }
-  if (change.kind == Change::Kind::prepend_flag) {
-    const auto flags = join(change.values, " ") + (value.empty() ? "" : " ");
+  if (change.kind != Change::Kind::prepend) {
+    const auto flags = join(change.values, change.separator(false)) + (value.empty() ? "" : change.separator(false));
     value.insert(0, flags);
     return {{"flags", flags}, {"unset", before.is_null()}};
   }

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "app/compiler_fetching.hpp"
 #include "app/pinning.hpp"
+#include "app/stable_links.hpp"
 #include "app/this_machine.hpp"
 #include "bundle/reader.hpp"
 #include "bundle/writer.hpp"
@@ -42,6 +44,10 @@ Provided restore(const BundleOrigin& from, const Request& request, Destination d
   auto installer = context.installer();
   auto toolkit = in_context("cannot restore " + origin.locate(""),
                             [&] { return restore_bundle(source, installer, destination, context.reporter); });
+  if (!destination.prefix) {
+    refresh_stable_links(context);
+  }
+  fetch_compiler_if_needed({request, restored}, context);
   context.reporter.info(fmt::format("restored CUDA {} in {} ({})", toolkit.selection.release.text(),
                                     os::display(toolkit.root), human_bytes(toolkit.size)));
   return {{{request, std::move(restored), "the bundle holds it"}, std::move(toolkit)}, true};

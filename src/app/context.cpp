@@ -1,6 +1,7 @@
 #include "app/context.hpp"
 
 #include "activate/switching.hpp"
+#include "host/fetched_compilers.hpp"
 #include "host/machine.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
@@ -112,9 +113,15 @@ Installer Context::installer() {
 
 CompilerFinder& Context::compilers() {
   if (!compilers_) {
-    compilers_.emplace(users_environment(), home ? std::optional(home->compilers()) : std::nullopt);
+    compilers_.emplace(users_environment(), home ? std::optional(home->compilers()) : std::nullopt,
+                       [users = home] { return users ? fetched_compilers(*users) : std::vector<HostCompiler>{}; });
   }
   return *compilers_;
+}
+
+Conda Context::conda() {
+  return Conda::find({users_environment(), conda_folder(require_home(home)), mirrors(), !given_mirrors().empty()},
+                     reporter);
 }
 
 Driver Context::known_driver() const {

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "fetch/catalog_loader.hpp"
-#include "host/compilers.hpp"
+#include "host/compiler_choice.hpp"
+#include "host/conda.hpp"
 #include "host/driver.hpp"
 #include "toolkit/installer.hpp"
 
@@ -31,6 +32,8 @@ class Context {
   Installer installer();
 
   CompilerFinder& compilers();
+  // The caller holds the home's lock, shared.
+  Conda conda();
   // As an install last found it, if nothing has changed since; else probed.
   Driver known_driver() const;
   // Keeps what was probed for `env` and `run`, which write nothing.

@@ -112,6 +112,7 @@ class Decider {
     if (!user_.is_from(Layer::flags, "host-compiler") && !user_.is_from(Layer::flags, "target")) {
       request_ = request_.on(request_.platform);  // One lock serves Linux and Windows alike.
     }
+    request_.locked_compiler = user_.lock.value().compiler_for(locked.platform);
     const auto why = os::display(user_.lock_path()) + " holds this release";
     auto plan = plan_within(request_, locked);
     if (!plan) {
@@ -273,10 +274,15 @@ class Decider {
     if (!plan || plan->doubtful) {
       return std::nullopt;
     }
+    // A site's toolkit cannot grow, so the user gets all of it, from the site's store, with what it lacks.
+    if (installed.is_sites && installed.selection.can_take(plan->selection)) {
+      plan->selection.add(installed.selection);
+    }
     auto destination = usual_destination();
     const bool is_its_own =
         installed.standing.vouched_by == Standing::Voucher::bundle || !installed.standing.folder.empty();
-    if (is_its_own && installed.selection.uses_an_environment() == !environment_.folder().empty()) {
+    if (is_its_own && !installed.is_sites &&
+        installed.selection.uses_an_environment() == !environment_.folder().empty()) {
       destination.joins = installed.name;
     }
     return install(std::move(*plan), destination, "this release is installed, and gains what it lacks");
@@ -377,8 +383,8 @@ class Decider {
     const auto root_now = [&] {
       return has_a_place ? root_for(plan.selection, destination, context_.home, native_platform()) : Path();
     };
-    const auto store = has_a_place && context_.home ? std::optional(Store(context_.home->store(), true)) : std::nullopt;
-    const auto* stored = store ? &*store : nullptr;
+    const auto homes = has_a_place && context_.home ? context_.home->with_sites() : std::vector<Home>{};
+    const auto stored = map_to(homes, [](const Home& home) { return Store(home.store(), true); });
     auto root = root_now();
     auto there = has_a_place ? open_if_sound(root) : std::nullopt;
     if (there) {

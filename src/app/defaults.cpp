@@ -42,7 +42,7 @@ Provided set_default(const Words& flags, Registry registry, Context& context) {
                 "for example `cudaup use 12.9`; `cudaup list` shows the active one");
   }
   auto provided = provide(user, {}, Purpose::run, context);
-  const auto activation = activation_for(provided, LibrarySearch::run_path, context);
+  const auto activation = activation_for(provided, Scope::whole_shell, context);
   context.note_machine();
   auto words = user.words;
   words.emplace("cuda", provided.toolkit.selection.release.series());

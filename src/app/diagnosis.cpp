@@ -16,13 +16,6 @@ bool is_same(const Path& a, const Path& b) {
   return fs::equivalent(a, b, absent);
 }
 
-bool is_under(const Path& path, const Path& root) {
-  std::error_code absent;
-  return (fs::weakly_canonical(path, absent) / "")
-      .string()
-      .starts_with((fs::weakly_canonical(root, absent) / "").string());
-}
-
 void check_loader_path(const Activation& activation, const os::Environment& environment, Findings& findings) {
   const auto folders = split(value_of(environment, "LD_LIBRARY_PATH"), ":");
   const auto own = os::list_folder(activation.library_dir);
@@ -72,7 +65,59 @@ const Architecture* architecture_of(const Gpu& gpu, const Version& release) {
   return known != nullptr ? architecture_in(*known, release) : nullptr;
 }
 
+// `command` builds the kernel as a program.
+std::optional<Finding> test_other_links(Strings command, const Activation& activation,
+                                        const os::Environment& environment, const Path& scratch) {
+  constexpr int seconds = 120;
+  const auto failure_of = [&](const Strings& step) {
+    const auto result = os::capture(step, environment, seconds);
+    return result.exit_code == 0 ? "" : first_error(result.output);
+  };
+  const auto object = (scratch / (activation.platform->is_windows() ? "kernel.obj" : "kernel.o")).string();
+  const auto program = (scratch / os::program_file("other")).string();
+  *(std::ranges::find(command, "-o") + 1) = object;
+  command.emplace_back("-c");
+  auto failure = failure_of(command);
+  failure =
+      failure.empty()
+          ? failure_of({command.front(), "-Wno-deprecated-gpu-targets", "-cudart", "shared", object, "-o", program})
+          : failure;
+  if (!failure.empty()) {
+    return Finding{true, "nvcc cannot link the shared cudart: " + failure, "cudaup verify --repair"};
+  }
+  const auto words = split(value_of(environment, "CXX"), " ");
+  const auto name = words.size() == 1 ? words.front() : "c++";
+  const auto cxx = is_path(name) ? Path(name) : os::find_program(name, value_of(environment, "PATH"));
+  if (!cxx || !os::status(object) || activation.platform->is_windows() || activation.target != nullptr) {
+    return std::nullopt;
+  }
+  const auto source = scratch / "host.cpp";
+  os::write_new_file(
+      source,
+      "#include <sstream>\nstd::string text() noexcept { std::ostringstream out; out << 1.5; return out.str(); }\n");
+  Strings link{cxx->string(), source.string(), object, "-o", program, "-L" + activation.library_dir, "-lcudart"};
+  // CMake puts the folder of the host compiler's own C++ library on this line.
+  if (const auto host = activation.value("CUDAHOSTCXX"); !host.empty()) {
+    const Path library(trim(os::capture({host, "-print-file-name=libstdc++.so"}, environment, seconds).output));
+    link.push_back("-L" + (library.is_absolute() ? library.parent_path().string() : activation.library_dir));
+  }
+  failure = failure_of(link);
+  if (!failure.empty()) {
+    const auto host = activation.value("CUDAHOSTCXX");
+    return Finding{true, "C++ and CUDA do not link together: " + failure,
+                   host.empty() ? "unset CXX" : "export CXX=" + shell_word(host)};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+bool is_under(const Path& path, const Path& root) {
+  std::error_code absent;
+  return !path.empty() && (fs::weakly_canonical(path, absent) / "")
+                              .string()
+                              .starts_with((fs::weakly_canonical(root, absent) / "").string());
+}
 
 Findings check_environment(const Activation& activation, const os::Environment& environment,
                            const std::string& activate) {
@@ -101,6 +146,23 @@ Findings check_environment(const Activation& activation, const os::Environment& 
   }
   check_loader_path(activation, environment, findings);
   return findings;
+}
+
+Findings check_link_files(const Activation& activation, const Selection& selection) {
+  const auto* cudart = selection.find("cuda_cudart");
+  const bool is_for_building =
+      cudart != nullptr ? cudart->filter != Filter::runtime_only : selection.find("cuda_nvcc") != nullptr;
+  const auto* name = activation.platform->is_windows() ? "cudart.lib" : "libcudart.so";
+  if (std::error_code absent; !is_for_building || fs::exists(Path(activation.library_dir) / name, absent)) {
+    return {};
+  }
+  // A distribution's toolkit keeps its libraries with the system's.
+  if (!activation.platform->is_windows() && os::names_starting_with(activation.library_dir, {name}).empty() &&
+      (activation.root == "/usr" || activation.root.starts_with("/usr/lib"))) {
+    return {};
+  }
+  return {{true, fmt::format("-lcudart cannot link: the toolkit has no {}, as one made of pip's wheels has not", name),
+           "cudaup use " + activation.release.series()}};
 }
 
 Findings check_driver_fit(const Driver& driver, const Activation& activation) {
@@ -158,6 +220,9 @@ KernelTest test_kernel(const Activation& activation, const Driver& driver, const
   if (const auto built = os::capture(command, activated, seconds); built.exit_code != 0) {
     return {"does not compile",
             {{true, "nvcc cannot build a kernel: " + first_error(built.output), "cudaup verify --repair"}}};
+  }
+  if (auto finding = test_other_links(command, activation, activated, scratch.path())) {
+    return {"compiles, but does not link in every way", {std::move(*finding)}};
   }
   if (!can_run) {
     return {"compiles and links; not run, as there is no GPU for it"};

@@ -13,17 +13,23 @@ struct Finding {
 };
 using Findings = std::vector<Finding>;
 
+// With links followed.
+bool is_under(const Path& path, const Path& root);
+
 // In the environment as it is: other nvccs, variables that disagree, and libraries on the loader's path.
 // `activate` is the command that activates the toolkit.
 Findings check_environment(const Activation& activation, const os::Environment& environment,
                            const std::string& activate);
+// The links that a toolkit made of pip's wheels lacks.
+Findings check_link_files(const Activation& activation, const Selection& selection);
 Findings check_driver_fit(const Driver& driver, const Activation& activation);
 
 struct KernelTest {
   std::string outcome;
   Findings findings;
 };
-// Compiles and links a kernel with the toolkit, and runs it where there is a GPU that the toolkit supports.
+// Compiles a kernel and links it with nvcc, with the shared cudart, and as a project with C++ does, and runs it where
+// there is a GPU that the toolkit supports.
 KernelTest test_kernel(const Activation& activation, const Driver& driver, const os::Environment& environment);
 
 }  // namespace cudaup

@@ -6,6 +6,7 @@
 #include "app/environment.hpp"
 #include "app/install.hpp"
 #include "app/installed_choice.hpp"
+#include "app/rival_toolkits.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "toolkit/installed.hpp"
@@ -42,8 +43,12 @@ void examine(UseInstalled installed, Checkup& checkup, Context& context) {
   installed.plan.selection = installed.toolkit.selection;
   const auto compiler = compiler_for(installed, context);
   Strings said_as_findings;
-  const auto activation = activation_for(installed, LibrarySearch::library_path, context, said_as_findings);
+  const auto activation = activation_for(installed, Scope::cuda_work, context, said_as_findings);
   append(checkup.findings, check_environment(activation, environment, activation_command(installed.toolkit, context)));
+  append(checkup.findings, check_system_cuda(activation, environment, activation_command(installed.toolkit, context)));
+  append(checkup.findings, check_build_folders(activation, context.folder));
+  append(checkup.findings, check_active_python(activation, environment));
+  append(checkup.findings, check_link_files(activation, installed.toolkit.selection));
   append(checkup.findings, check_driver_fit(checkup.driver, activation));
   if (!compiler.problem.empty()) {
     checkup.findings.push_back({true, compiler.problem, compiler.advice});
@@ -60,7 +65,9 @@ void examine(UseInstalled installed, Checkup& checkup, Context& context) {
 Checkup check_up(const Words& flags, const Settings& settings, Context& context) {
   const auto user = read_request(flags, settings, Purpose::activate, context);
   Checkup checkup{.driver = probe_driver()};
-  checkup.compilers = map_to(context.compilers().all(), [](const HostCompiler& compiler) { return compiler.title(); });
+  checkup.compilers = map_to(context.compilers().all(), [](const HostCompiler& compiler) {
+    return compiler.title() + (compiler.is_fetched ? " (fetched)" : "");
+  });
   context.note_machine();
   if (context.home) {
     checkup.toolkits = map_to(installed_toolkits(*context.home, context.reporter),

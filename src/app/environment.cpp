@@ -3,11 +3,42 @@
 #include <fmt/format.h>
 
 #include "catalog/releases.hpp"
+#include "catalog/system.hpp"
+#include "catalog/usage.hpp"
 #include "host/machine.hpp"
 #include "host/visual_studio.hpp"
 #include "os/filesystem.hpp"
+#include "os/machine.hpp"
 
 namespace cudaup {
+
+namespace {
+
+// The user's own CXX and CC stand.
+void pass_compiler_on(const HostCompiler& compiler, Scope scope, CompilerFinder& finder, ActivationOptions& options) {
+  const bool may_set = scope == Scope::cuda_work || !finder.nvccs_own();
+  options.sets_cxx = may_set && !finder.has_variable("CXX");
+  options.sets_cc = options.sets_cxx && !finder.has_variable("CC");
+  options.compilers_libraries = options.sets_cxx ? "" : finder.library_folder(compiler);
+}
+
+Strings objections_of_cmake(const std::vector<GpuCode>& code) {
+  const auto* family = find_first(code, [](const GpuCode& one) { return one.architecture->suffix == 'f'; });
+  const auto cmake = family != nullptr ? os::find_program("cmake", os::variable("PATH").value_or("")) : std::nullopt;
+  if (!cmake) {
+    return {};
+  }
+  constexpr int seconds = 10;
+  const auto words = split(os::capture({cmake->string(), "--version"}, os::environment(), seconds).output, " -\r\n");
+  const auto version = words.size() > 2 ? Version::try_parse(words[2]) : std::nullopt;
+  if (!version || !system_facts().cmake_without_family_architectures.holds(*version)) {
+    return {};
+  }
+  return {fmt::format("CMake {} refuses the architecture {}; use CMake 3.31.8 or 4.0.2, or a later one",
+                      version->text(), family->architecture->name)};
+}
+
+}  // namespace
 
 CompilerChoice compiler_for(const Choice& choice, Context& context) {
   const auto& plan = choice.plan;
@@ -17,11 +48,15 @@ CompilerChoice compiler_for(const Choice& choice, Context& context) {
     return {};
   }
   const bool is_cross = !plan.target.empty();
-  return choose_compiler(context.compilers(), choice.request, selection.release,
-                         platform_named(is_cross ? plan.target : selection.platform), is_cross);
+  auto chosen = choose_compiler(context.compilers(), choice.request, selection.release,
+                                platform_named(is_cross ? plan.target : selection.platform), is_cross);
+  if (chosen.is_missing) {
+    throw Error(Fault::unsatisfiable, chosen.problem, chosen.advice);
+  }
+  return chosen;
 }
 
-Activation activation_for(const UseInstalled& installed, LibrarySearch search, Context& context, Strings& warnings) {
+Activation activation_for(const UseInstalled& installed, Scope scope, Context& context, Strings& warnings) {
   const auto& request = installed.request;
   const auto& selection = installed.toolkit.selection;
   // All that the tree holds is activated, and only what the user asked for is exported.
@@ -41,7 +76,15 @@ Activation activation_for(const UseInstalled& installed, LibrarySearch search, C
   }
   ActivationOptions options{.compiler = choice.compiler,
                             .allow_unsupported_compiler = request.allow_unsupported_compiler,
-                            .library_path = request.library_path.value_or(search == LibrarySearch::library_path)};
+                            .library_path = request.library_path.value_or(scope == Scope::cuda_work)};
+  if (choice.compiler && choice.differs_from_cxx && !os::is_windows()) {
+    pass_compiler_on(*choice.compiler, scope, context.compilers(), options);
+  }
+  if (choice.compiler && choice.differs_from_cxx && os::is_windows()) {
+    warnings.push_back(fmt::format("nvcc is given {}, which is not the default toolset: {}", choice.compiler->title(),
+                                   toolset_advice(*choice.compiler)));
+  }
+  append(warnings, objections_of_cmake(whole.plan.code));
   if (const auto* compat = request.compat ? selection.find("cuda_compat") : nullptr) {
     const auto objection =
         objection_to_compat(Version::try_parse(compat->version).value_or(Version{}), selection.release, probe_driver());
@@ -53,9 +96,9 @@ Activation activation_for(const UseInstalled& installed, LibrarySearch search, C
   return activate(installed.toolkit, whole.plan, options);
 }
 
-Activation activation_for(const UseInstalled& installed, LibrarySearch search, Context& context) {
+Activation activation_for(const UseInstalled& installed, Scope scope, Context& context) {
   Strings warnings;
-  auto activation = activation_for(installed, search, context, warnings);
+  auto activation = activation_for(installed, scope, context, warnings);
   for (const auto& warning : warnings) {
     context.reporter.warn(warning);
   }
@@ -87,6 +130,24 @@ void set_visual_studio_registration(const Toolkit& toolkit, bool is_wanted, Repo
   for (const auto& folder : register_with_visual_studio(toolkit.root, record, os::environment())) {
     reporter.info("registered in " + folder);
   }
+}
+
+Path program_in_toolkit(const Toolkit& toolkit, const std::string& name) {
+  for (const auto& folder : layout_of(toolkit.platform()).program_dirs) {
+    for (const auto& file : {name, name + ".exe", name + ".bat"}) {
+      if (std::error_code absent; !is_path(name) && fs::is_regular_file(toolkit.root / folder / file, absent)) {
+        return Path(folder) / file;
+      }
+    }
+  }
+  throw Error(Fault::unsatisfiable, fmt::format("the toolkit in {} has no {}", os::display(toolkit.root), quote(name)),
+              advice_on_missing_program(name));
+}
+
+std::string advice_on_missing_program(const std::string& name) {
+  const auto* row = usage_facts().with_program(Path(name).stem().string());
+  return row == nullptr ? "check its name"
+                        : fmt::format("it is in the component {0}: add -c {0}", short_name(row->component));
 }
 
 }  // namespace cudaup

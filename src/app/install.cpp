@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "app/compiler_fetching.hpp"
 #include "app/environment.hpp"
 #include "app/planning.hpp"
 #include "app/sources.hpp"
+#include "app/stable_links.hpp"
 #include "app/this_machine.hpp"
 #include "base/parallel.hpp"
 #include "os/filesystem.hpp"
+#include "os/machine.hpp"
 #include "toolkit/installed.hpp"
 
 namespace cudaup {
@@ -15,7 +18,7 @@ namespace {
 
 // A standalone tree can be moved, so its compiler is looked for where it is used.
 void require_named_compiler(const Choice& choice, bool is_standalone, Context& context) {
-  if (!is_standalone && choice.request.names_a_compiler()) {
+  if (!is_standalone && choice.request.names_a_compiler() && !needs_fetched_compiler(choice, context)) {
     compiler_for(choice, context);
   }
 }
@@ -24,11 +27,19 @@ Strings machine_warnings(const Install& install) {
   return objections_of_machine(install.request, install.plan.selection.release, probe_driver());
 }
 
+// So that the hook need not start it.
+void note_compiler(const CompilerChoice& choice, Context& context) {
+  if (choice.compiler && choice.differs_from_cxx && !os::is_windows()) {
+    context.compilers().library_folder(*choice.compiler);
+  }
+}
+
 Provided attempt(Install install, Context& context) {
   const auto started = std::chrono::steady_clock::now();
   const auto& destination = install.destination;
   const auto& release = install.plan.selection.release;
   require_complete(install.plan);
+  fetch_compiler_if_needed(install, context);
   require_named_compiler(install, destination.prefix.has_value(), context);
   warn_of(install.plan, context.reporter);
   if (const auto advice = advice_on_filters(install.plan.selection, install.download_size); !advice.empty()) {
@@ -52,7 +63,8 @@ Provided attempt(Install install, Context& context) {
                             [&] { return context.installer().install(install.plan.selection, destination); });
   probing.finish();
   if (!destination.prefix) {
-    compiler_for(install, context);
+    refresh_stable_links(context);
+    note_compiler(compiler_for(install, context), context);
     if (const auto names = toolkit_names(require_home(context.home));
         !names.empty() && release_in_name(names.front()) != release_in_name(names.back())) {
       compilers.all();  // They have a say in which of several releases a bare `run` takes.
@@ -88,6 +100,9 @@ Provided provide(const UserRequest& user, const Settings& settings, Purpose purp
 Provided carry_out(Decision decision, const UserRequest& user, const Settings& settings, Purpose purpose,
                    Context& context) {
   if (auto* installed = std::get_if<UseInstalled>(&decision)) {
+    if (purpose != Purpose::activate) {
+      fetch_compiler_if_needed(*installed, context);
+    }
     return {std::move(*installed)};
   }
   const auto& install = std::get<Install>(decision);
@@ -129,9 +144,11 @@ void finish_install(const Provided& provided, const Settings& settings, Context&
     context.installer().tidy(provided.toolkit);
     return;
   }
-  if (const auto choice = compiler_for(provided, context); !choice.problem.empty()) {
+  const auto choice = compiler_for(provided, context);
+  if (!choice.problem.empty()) {
     context.reporter.warn(choice.problem + "; " + choice.advice);
   }
+  note_compiler(choice, context);
   context.note_machine();
 }
 

@@ -1,6 +1,7 @@
 #include "app/locking.hpp"
 
 #include "app/all_platforms.hpp"
+#include "app/compiler_fetching.hpp"
 #include "app/pinning.hpp"
 #include "app/planning.hpp"
 #include "app/sources.hpp"
@@ -103,7 +104,7 @@ class Relocker {
       for (auto& component : selection.components) {
         component.take_source_of({});
       }
-      choose_sources(selection, &unchanged, nullptr, context_);
+      choose_sources(selection, &unchanged, {}, context_);
     }
     pin_link_parts(selection, context_);
   }
@@ -148,7 +149,14 @@ WrittenLock update_lock(const Words& flags, bool upgrade, Context& context) {
   }
   const bool keeps_versions = earlier && !upgrade && value_of(earlier->request, "pick") == value_of(user.words, "pick");
   const auto kept = keeps_versions ? earlier : std::nullopt;
-  const Lock lock{user.words, project.words, Relocker(user, kept, context).select()};
+  Lock lock{user.words, project.words, Relocker(user, kept, context).select()};
+  for (const auto& selection : lock.selections) {
+    const auto request = user.request.on(selection.platform);
+    if (const auto compiler = compiler_to_lock(request, selection,
+                                               kept ? kept->compiler_for(selection.platform) : std::nullopt, context)) {
+      lock.compilers[selection.platform] = compiler->word();
+    }
+  }
   const bool is_changed = !earlier || earlier->text() != lock.text();
   if (is_changed) {
     os::replace_file(path, lock.text());

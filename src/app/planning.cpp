@@ -46,6 +46,12 @@ bool may_want_newer_listing(const Request& request, const Resolution& result) {
          search(request, built_in).plan;
 }
 
+bool fetching_could_help(const Conflict& conflict, const Request& request) {
+  const auto is_the_compiler = [](const Conflict::Demand& demand) { return demand.word->name == "host-compiler"; };
+  return !request.fetch_compiler && !is_windows(request.platform) &&
+         std::ranges::any_of(conflict.demands, is_the_compiler);
+}
+
 // Gives whether any manifest may have changed.
 bool look_into_gaps(const std::vector<Resolution>& results, CatalogLoader& loader) {
   Gaps gaps;
@@ -73,7 +79,8 @@ std::set<ManifestId> resolve_open(const std::vector<const Request*>& requests, s
   return assumed;
 }
 
-// A request for this component alone, under the filter and for the platform that it had.
+}  // namespace
+
 Request request_for(const Component& component, const Selection& earlier, Request request) {
   const auto& product = component.manifest.product;
   const auto* library = product == toolkit_product ? nullptr : library_named(product);
@@ -82,10 +89,9 @@ Request request_for(const Component& component, const Selection& earlier, Reques
   request.filter = request.link_only ? Filter::none : component.filter;
   request.target = component.platform == earlier.platform ? "" : component.platform;
   request.compat = false;
+  request.loaded_from = component.loaded_from;
   return request;
 }
-
-}  // namespace
 
 std::vector<Resolution> resolve_all(const std::vector<const Request*>& requests, Context& context, Suggest suggest,
                                     const Selection* kept) {
@@ -142,6 +148,9 @@ Error conflict_error(const Conflict& conflict, const UserRequest& user, const Re
     error.hint = fmt::format("the nearest request that works gives CUDA {}: {}{}", nearest->release.text(),
                              context.suggested_command, arguments.empty() ? "latest" : arguments);
   }
+  if (fetching_could_help(conflict, request)) {
+    error.causes.emplace_back("--fetch-compiler installs a compiler that this machine lacks, without root");
+  }
   return error;
 }
 
@@ -150,7 +159,9 @@ Resolution resolve_for_this_machine(const Request& request, Context& context) {
   if (!result.conflict) {
     return result;
   }
-  const auto warning = "no release suits all of this machine: " + join(result.conflict->reasons, "; ");
+  const bool could_fetch = fetching_could_help(*result.conflict, request);
+  const auto warning = "no release suits all of this machine: " + join(result.conflict->reasons, "; ") +
+                       (could_fetch ? "; --fetch-compiler brings a compiler that fits" : "");
   const auto nearest = result.conflict->nearest;
   const auto spell_components = find_word("components")->demands.spell;
   const bool keeps_request = nearest && spell_components(nearest->request) == spell_components(request) &&

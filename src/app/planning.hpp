@@ -19,6 +19,9 @@ Error conflict_error(const Conflict& conflict, const UserRequest& user, const Re
 // Where no release suits all of this machine, gives up what it must of the machine, and never of the request.
 Resolution resolve_for_this_machine(const Request& request, Context& context);
 
+// A request for this component alone, under the filter and for the platform that it had.
+Request request_for(const Component& component, const Selection& earlier, Request request);
+
 // Adds to the plan each component of an earlier toolkit that its release has too. The others become warnings.
 void carry_over(const Selection& earlier, const Request& request, Plan& plan, Context& context);
 

@@ -9,6 +9,11 @@
 namespace cudaup {
 namespace {
 
+bool is_stored(const Component& component, const std::vector<Store>& stores) {
+  return !component.archive.path.empty() &&
+         std::ranges::any_of(stores, [&](const Store& store) { return store.seems_to_have(component); });
+}
+
 bool may_come_as_wheel(const Component& component) {
   const bool is_open =
       !component.is_locked && !component.forbids_wheel && !component.wheel && !component.archive.path.empty();
@@ -34,14 +39,14 @@ std::optional<Archive> listed_wheel(const Component& component, const Version& r
   return best;
 }
 
-void choose_source(Component& component, const Version& release, const Store* store, Servers& servers,
+void choose_source(Component& component, const Version& release, const std::vector<Store>& stores, Servers& servers,
                    const Cancel& cancel) {
-  if (store != nullptr) {
-    if (!component.archive.is_wheel() && store->seems_to_have(component)) {
+  if (!stores.empty()) {
+    if (!component.archive.is_wheel() && is_stored(component, stores)) {
       return;
     }
     component.wheel = listed_wheel(component, release, Servers::Pages::cached_only, servers, cancel);
-    if (component.wheel && store->seems_to_have(component)) {
+    if (component.wheel && is_stored(component, stores)) {
       component.wheel->size = servers.known_size(*component.wheel);
       return;
     }
@@ -70,7 +75,7 @@ void for_each_of(Selection& selection, const std::function<bool(const Component&
 
 }  // namespace
 
-void choose_sources(Selection& selection, const Selection* tree, const Store* store, Context& context) {
+void choose_sources(Selection& selection, const Selection* tree, const std::vector<Store>& stores, Context& context) {
   if (tree != nullptr) {
     selection.take_sources_of(*tree);
   }
@@ -79,7 +84,7 @@ void choose_sources(Selection& selection, const Selection* tree, const Store* st
   };
   auto& servers = context.servers();
   for_each_of(selection, is_open, [&](Component& component, const Cancel& cancel) {
-    choose_source(component, selection.release, store, servers, cancel);
+    choose_source(component, selection.release, stores, servers, cancel);
   });
 }
 
@@ -100,11 +105,10 @@ void pin_link_parts(Selection& selection, Context& context) {
   });
 }
 
-std::uint64_t download_size(const Selection& selection, const Selection* tree, const Store* store) {
+std::uint64_t download_size(const Selection& selection, const Selection* tree, const std::vector<Store>& stores) {
   auto missing = selection;
   std::erase_if(missing.components, [&](const Component& one) {
-    return (tree != nullptr && tree->covers(one)) ||
-           (store != nullptr && !one.archive.path.empty() && store->seems_to_have(one));
+    return (tree != nullptr && tree->covers(one)) || (is_stored(one, stores));
   });
   return missing.download_size();
 }

@@ -65,7 +65,7 @@ Request filled_in(Request request, Context& context) {
   }
   // A family without a version, such as g++, means those of it that this machine has.
   if (request.names_a_compiler() && request.compilers.front().version.size() == 0 &&
-      request.platform == native_platform() && request.target.empty()) {
+      request.platform == native_platform() && request.target.empty() && !request.fetch_compiler) {
     auto here = compilers_here(context);
     std::erase_if(here, [&](const Compiler& compiler) { return compiler.family != request.compilers.front().family; });
     request.compilers = here.empty() ? request.compilers : here;
@@ -108,7 +108,7 @@ Request narrowed_to_machine(Request request, const Driver& driver, Context& cont
   if (board != nullptr && os::processor_name() == "aarch64") {
     request.platform = board->name;
   }
-  request.compilers = compilers_here(context);
+  request.compilers = request.fetch_compiler && !os::is_windows() ? std::vector<Compiler>{} : compilers_here(context);
   request.glibc = glibc_here();
   request.from_machine = {.compiler = true, .driver = true, .glibc = true};
   return request;

@@ -13,6 +13,8 @@ void from_json(const Json& json, SystemFacts& facts) {
       .required("driver_folders", facts.driver_folders)
       .required("driver_link_flags", facts.driver_link_flags)
       .required("misspelt_link_flags", facts.misspelt_link_flags)
+      .required("gcc_install_commands", facts.gcc_install_commands)
+      .required("cmake_without_family_architectures", facts.cmake_without_family_architectures)
       .required("runtime_errors", facts.runtime_errors)
       .finish();
 }

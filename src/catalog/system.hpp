@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "base/text.hpp"
+#include "base/version.hpp"
 
 namespace cudaup {
 
@@ -13,9 +14,11 @@ struct SystemFacts {
   Strings toolkit_folders;    // the last name may hold a `*`
   Strings toolkit_folders_in_program_files;
   Strings driver_folders;
-  Strings driver_link_flags;                               // these link against stubs
-  std::map<std::string, std::string> misspelt_link_flags;  // in NVIDIA's pkg-config files
-  std::map<std::string, std::string> runtime_errors;       // what each cudaError_t usually means
+  Strings driver_link_flags;                                // these link against stubs
+  std::map<std::string, std::string> misspelt_link_flags;   // in NVIDIA's pkg-config files
+  std::map<std::string, std::string> gcc_install_commands;  // by a distribution's ID
+  VersionRange cmake_without_family_architectures;
+  std::map<std::string, std::string> runtime_errors;  // what each cudaError_t usually means
 };
 
 void from_json(const nlohmann::json& json, SystemFacts& facts);

@@ -143,7 +143,7 @@ class Job {
   }
 
   void activate(const Provided& provided) {
-    auto activation = activation_for(provided, LibrarySearch::library_path, context_);
+    auto activation = activation_for(provided, Scope::cuda_work, context_);
     if (is_jimver_) {
       const auto name = versioned_path_variable(activation.release);
       if (activation.value(name).empty()) {

@@ -50,5 +50,6 @@ CommandEntry run_command();
 CommandEntry shell_init_command();
 CommandEntry use_command();
 CommandEntry verify_command();
+CommandEntry which_command();
 
 }  // namespace cudaup

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "base/digest.hpp"
 #include "catalog/compilers.hpp"
-#include "host/machine.hpp"
 #include "host/visual_studio.hpp"
 #include "os/files.hpp"
 #include "os/machine.hpp"
-#include "resolve/checks.hpp"
 
 namespace cudaup {
 namespace {
@@ -99,26 +99,11 @@ std::optional<HostCompiler> msvc_at(const Path& path) {
   return HostCompiler{Compiler::parse("msvc-" + toolset->series()), path};
 }
 
-std::string install_advice(const Request& request, const Version& release, const Platform& platform,
-                           const std::string& prefix) {
-  const auto& supported = compiler_facts().hosts_at(release).supported;
-  if (platform.is_windows()) {
-    return fmt::format("add an MSVC toolset {} in the Visual Studio Installer", supported.at("msvc").text());
-  }
-  constexpr int newest_conceivable = 40;
-  for (int major = newest_conceivable; major > 0; --major) {
-    if (!check_compiler({"gcc", Version::parse(std::to_string(major))}, request, release, platform).refused()) {
-      return fmt::format("install g++ {0}, for example with `apt-get install g++-{0}{1}`", major,
-                         prefix.empty() ? "" : "-" + platform.triple);
-    }
-  }
-  return "choose a newer CUDA";
-}
-
 }  // namespace
 
-CompilerFinder::CompilerFinder(os::Environment environment, std::optional<Path> cache_file)
-    : environment_(std::move(environment)), cache_file_(std::move(cache_file)) {}
+CompilerFinder::CompilerFinder(os::Environment environment, std::optional<Path> cache_file,
+                               std::function<std::vector<HostCompiler>()> fetched)
+    : environment_(std::move(environment)), cache_file_(std::move(cache_file)), fetched_(std::move(fetched)) {}
 
 Json& CompilerFinder::cache() {
   if (!cache_) {
@@ -162,8 +147,45 @@ std::optional<HostCompiler> CompilerFinder::probe(const Path& path) {
   return name.empty() ? std::nullopt : std::optional(HostCompiler{Compiler::parse(name), path});
 }
 
-bool CompilerFinder::is_overridden() const {
-  return !value_of(environment_, "CUDAHOSTCXX").empty();
+std::string CompilerFinder::library_folder(const HostCompiler& compiler) {
+  constexpr int seconds = 20;
+  const std::lock_guard lock(mutex_);
+  auto& known = cache()[compiler.path.string()];  // `probe` clears it when the compiler changes.
+  if (!member(known, "libraries").is_string()) {
+    const auto answer =
+        os::capture({compiler.path.string(), "-print-file-name=libstdc++.so"}, environment_, seconds).output;
+    const Path library(trim(answer));
+    known["libraries"] = library.is_absolute() ? library.parent_path().lexically_normal().string() : "";
+    has_news_ = true;
+  }
+  return known.at("libraries").get<std::string>();
+}
+
+std::string CompilerFinder::chosen_by() const {
+  for (const char* name : {"CUDAHOSTCXX", "NVCC_CCBIN", "CXX"}) {
+    if (has_variable(name)) {
+      return name;
+    }
+  }
+  return "";
+}
+
+bool CompilerFinder::has_users_choice() const {
+  return !chosen_by().empty() || (os::is_windows() && os::find_program("cl", value_of(environment_, "PATH")));
+}
+
+std::optional<HostCompiler> CompilerFinder::named_by(const std::string& variable) {
+  auto name = value_of(environment_, variable);
+  std::error_code absent;
+  if (fs::is_directory(name, absent)) {  // nvcc's -ccbin also takes a folder.
+    return probe(Path(name) / os::program_file(os::is_windows() ? "cl" : "g++"));
+  }
+  // CXX may be a command, such as "ccache g++ -m64".
+  for (const auto& word : fs::exists(name, absent) ? Strings{} : split(name, " ")) {
+    name = word.starts_with('-') ? name : word;
+  }
+  const auto path = is_path(name) ? Path(name) : os::find_program(name, value_of(environment_, "PATH"));
+  return path ? probe(*path) : std::nullopt;
 }
 
 std::vector<HostCompiler> CompilerFinder::visual_studios() {
@@ -181,18 +203,21 @@ std::vector<HostCompiler> CompilerFinder::visual_studios() {
   return found;
 }
 
-std::optional<HostCompiler> CompilerFinder::standard(const std::string& prefix) {
-  const bool is_windows = os::is_windows();
-  const auto chosen = prefix.empty() ? value_of(environment_, "CUDAHOSTCXX") : "";
-  const auto name = !chosen.empty() ? chosen : is_windows ? "cl" : prefix + "g++";
-  if (const auto path = is_path(name) ? Path(name) : os::find_program(name, value_of(environment_, "PATH"))) {
+std::optional<HostCompiler> CompilerFinder::nvccs_own(const std::string& prefix) {
+  if (const auto path = os::find_program(os::is_windows() ? "cl" : prefix + "g++", value_of(environment_, "PATH"))) {
     return probe(*path);
   }
-  const auto others = is_windows ? visual_studios() : std::vector<HostCompiler>{};
+  const auto others = os::is_windows() ? visual_studios() : std::vector<HostCompiler>{};
   return others.empty() ? std::nullopt : std::optional(others.front());
 }
 
-std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix, const std::string& other_family) {
+std::optional<HostCompiler> CompilerFinder::standard(const std::string& prefix) {
+  const auto variable = prefix.empty() ? chosen_by() : "";
+  const auto chosen = variable.empty() ? std::nullopt : named_by(variable);
+  return chosen ? chosen : nvccs_own(prefix);
+}
+
+std::vector<HostCompiler> CompilerFinder::on_path(const std::string& prefix, const std::string& other_family) {
   const auto& facts = compiler_facts();
   Strings programs;
   for (const auto& [family, names] : facts.programs) {
@@ -200,82 +225,47 @@ std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix, const s
       append(programs, names);
     }
   }
-  std::vector<HostCompiler> found;
-  const auto add = [&](const std::optional<HostCompiler>& compiler) {
-    if (compiler &&
-        std::ranges::none_of(found, [&](const HostCompiler& known) { return known.word() == compiler->word(); })) {
-      found.push_back(*compiler);
-    }
-  };
-  add(standard(prefix));
-  const auto after_standard = static_cast<std::ptrdiff_t>(found.size());
-  if (os::is_windows()) {
-    const auto toolsets = visual_studios();
-    std::for_each(toolsets.begin(), toolsets.end(), add);
-    return found;
-  }
   auto folders = split_exactly(value_of(environment_, "PATH"), os::list_separator());
   for (const auto& toolset : os::list_folder("/opt/rh")) {
     folders.push_back("/opt/rh/" + toolset + "/root/usr/bin");
   }
+  std::vector<HostCompiler> found;
+  std::set<Path> searched;
   for (const Path folder : folders) {
-    std::error_code unreadable;
-    for (const auto& entry :
-         folder.is_absolute() ? fs::directory_iterator(folder, unreadable) : fs::directory_iterator()) {
-      if (is_one_of(entry.path().filename().string(), prefix, programs)) {
-        add(probe(entry.path()));
+    std::error_code absent;
+    if (!folder.is_absolute() || !searched.insert(fs::canonical(folder, absent)).second) {
+      continue;
+    }
+    for (const auto& name : os::names_starting_with(
+             folder, map_to(programs, [&](const std::string& program) { return prefix + program; }))) {
+      if (const auto compiler = is_one_of(name, prefix, programs) ? probe(folder / name) : std::nullopt) {
+        found.push_back(*compiler);
       }
     }
   }
-  std::stable_sort(found.begin() + after_standard, found.end(), [](const auto& a, const auto& b) {
-    return std::pair(a.family == "gcc", a.version) > std::pair(b.family == "gcc", b.version);
-  });
+  std::ranges::stable_sort(found, std::greater(),
+                           [](const HostCompiler& one) { return std::pair(one.family == "gcc", one.version); });
   return found;
 }
 
-CompilerChoice choose_compiler(CompilerFinder& finder, const Request& request, const Version& release,
-                               const Platform& platform, bool is_cross) {
-  const auto prefix = is_cross ? platform.triple + "-" : "";
-  if (const auto& path = request.from_machine.compiler_path; !path.empty()) {
-    return {finder.probe(os::user_path(path))};
-  }
-  const bool is_named = request.names_a_compiler();
-  auto judged = request;
-  if (const auto glibc = is_cross || judged.glibc ? std::nullopt : os::glibc_version()) {
-    judged.glibc = Version::try_parse(*glibc);
-  }
-  const auto will_do = [&](const HostCompiler& compiler) {
-    if (is_named &&
-        std::ranges::none_of(request.compilers, [&](const Compiler& named) { return named.means(compiler); })) {
-      return false;
+std::vector<HostCompiler> CompilerFinder::all(const std::string& prefix, const std::string& other_family) {
+  std::vector<HostCompiler> found;
+  const auto add = [&](const std::optional<HostCompiler>& compiler) {
+    const auto is_the_same = [&](const HostCompiler& known) { return known.word() == compiler->word(); };
+    if (compiler && std::ranges::none_of(found, is_the_same)) {
+      found.push_back(*compiler);
     }
-    if (is_named && !request.from_machine.compiler_version) {
-      return true;
-    }
-
-    return !check_compiler(compiler, judged, release, platform).refused();
   };
-  const auto standard = finder.standard(prefix);
-  if (standard && will_do(*standard)) {
-    // nvcc does not read CUDAHOSTCXX, so a compiler that only that names has to be passed on.
-    return {is_named || is_cross || finder.is_overridden() ? standard : std::nullopt};
+  add(standard(prefix));
+  if (prefix.empty() && !chosen_by().empty()) {
+    for (const char* variable : {"NVCC_CCBIN", "CXX"}) {
+      add(has_variable(variable) ? named_by(variable) : std::nullopt);
+    }
+    add(nvccs_own());
   }
-  const auto all = finder.all(prefix, is_named ? request.compilers.front().family : "");
-  if (const auto* other = find_first(all, will_do)) {
-    return {*other};
-  }
-  if (is_named) {
-    const auto found = map_to(all, [](const HostCompiler& compiler) { return compiler.title(); });
-    throw Error(Fault::unsatisfiable,
-                fmt::format("the host compiler {} is not on PATH", request.compilers.front().title()),
-                "install it, or give its path with --host-compiler")
-        .because(found.empty() ? "this machine has no C++ compiler" : "this machine has " + join(found, ", "));
-  }
-  const auto what =
-      standard
-          ? fmt::format("CUDA {} does not work with this machine's {}", release.text(), standard->title())
-          : fmt::format("nvcc needs a C++ compiler{}, and none was found", is_cross ? " for " + platform.name : "");
-  return {.problem = what, .advice = install_advice(judged, release, platform, prefix)};
+  std::ranges::for_each(os::is_windows() ? visual_studios() : on_path(prefix, other_family), add);
+  std::ranges::for_each(fetched_ && prefix.empty() ? fetched_() : std::vector<HostCompiler>{}, add);
+  return found;
 }
 
 }  // namespace cudaup

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 
 #include "base/json.hpp"
@@ -10,44 +11,47 @@ namespace cudaup {
 
 struct HostCompiler : Compiler {
   Path path;
+  bool is_fetched = false;
 };
 
 // The C++ compilers of this machine. One is started only if it has changed since the cache was saved.
 class CompilerFinder {
  public:
   // `environment` is the user's own, without any toolkit's.
-  CompilerFinder(os::Environment environment, std::optional<Path> cache_file);
+  CompilerFinder(os::Environment environment, std::optional<Path> cache_file,
+                 std::function<std::vector<HostCompiler>()> fetched = {});
 
   // Empty where the program is not a compiler that nvcc can use.
   std::optional<HostCompiler> probe(const Path& path);
-  // The one that builds would use by themselves. `prefix` is a cross compiler's, such as "aarch64-linux-gnu-".
+  // The one that nvcc takes when it is told nothing. `prefix` is as below.
+  std::optional<HostCompiler> nvccs_own(const std::string& prefix = {});
+  // The one that the user's variables name, or else that one. `prefix` is a cross compiler's, such as
+  // "aarch64-linux-gnu-".
   std::optional<HostCompiler> standard(const std::string& prefix = {});
-  // That one first, then the others from the newest down. A family that there are no facts on counts only if named.
+  // That one first, then the others from the newest down, then those that cudaup fetched. A family that there are no
+  // facts on counts only if named.
   std::vector<HostCompiler> all(const std::string& prefix = {}, const std::string& other_family = {});
-  // Whether the user's CUDAHOSTCXX is what `standard` goes by.
-  [[nodiscard]] bool is_overridden() const;
+  // The variable by which the user has chosen `standard`; empty for none.
+  [[nodiscard]] std::string chosen_by() const;
+  // Whether the user has set up a compiler, by a variable or with cl.exe on PATH.
+  [[nodiscard]] bool has_users_choice() const;
+  [[nodiscard]] bool has_variable(const std::string& name) const { return !value_of(environment_, name).empty(); }
+  // Where it takes libstdc++ from. Empty where it does not say.
+  std::string library_folder(const HostCompiler& compiler);
   void save_cache();
 
  private:
   Json& cache();
   std::vector<HostCompiler> visual_studios();
+  std::vector<HostCompiler> on_path(const std::string& prefix, const std::string& other_family);
+  std::optional<HostCompiler> named_by(const std::string& variable);
 
   os::Environment environment_;
   std::optional<Path> cache_file_;
+  std::function<std::vector<HostCompiler>()> fetched_;
   std::mutex mutex_;  // for the cache: an install probes on one thread while another may plan again
   std::optional<Json> cache_;
   bool has_news_ = false;
 };
-
-struct CompilerChoice {
-  std::optional<HostCompiler> compiler;  // empty where the standard one is left to do the job
-  std::string problem;                   // why no compiler will do
-  std::string advice;                    // which to install then
-};
-
-// The host compiler for a toolkit: the one that was asked for, or else a supported one where the standard one is not.
-// One that was asked for and is not here is Fault::unsatisfiable.
-CompilerChoice choose_compiler(CompilerFinder& finder, const Request& request, const Version& release,
-                               const Platform& platform, bool is_cross);
 
 }  // namespace cudaup

@@ -1,6 +1,9 @@
 #include "host/visual_studio.hpp"
 
+#include <fmt/format.h>
+
 #include "base/json.hpp"
+#include "catalog/compilers.hpp"
 #include "host/machine.hpp"
 #include "os/files.hpp"
 
@@ -35,6 +38,43 @@ std::vector<Version> msvc_toolsets(const Path& instance) {
     }
   }
   return toolsets;
+}
+
+std::string toolset_advice(const Compiler& msvc) {
+  const auto& studios = compiler_facts().visual_studio;
+  const auto* studio = find_first(studios, [&](const auto& one) { return msvc.version[1] <= one.last[1]; });
+  return fmt::format(
+      "give CMake's Visual Studio generator -T v{0},version=14.{1}, and vcvarsall.bat -vcvars_ver=14.{1}",
+      (studio != nullptr ? *studio : studios.back()).toolset, msvc.version[1]);
+}
+
+os::Environment developer_environment(const Path& cl, const os::Environment& environment) {
+  constexpr int seconds = 120;
+  // cl.exe stands in VC/Tools/MSVC/<toolset>/bin/Host*/<target>/.
+  const auto toolset = cl.parent_path().parent_path().parent_path().parent_path();
+  auto given = environment;
+  // Through variables, as cmd reads quotes in its own way.
+  given["CUDAUP_VCVARS"] =
+      os::display(toolset.parent_path().parent_path().parent_path() / "Auxiliary" / "Build" / "vcvarsall.bat");
+  const os::Discarded script(os::temporary_beside(fs::temp_directory_path() / "cudaup") += ".bat");
+  os::write_new_file(script.path(), fmt::format("@chcp 65001 >nul\r\n@call \"%CUDAUP_VCVARS%\" {} -vcvars_ver={} "
+                                                ">nul\r\n@if errorlevel 1 exit /b 1\r\n@set\r\n",
+                                                cl.parent_path().filename().string(), toolset.filename().string()));
+  const auto [exit_code, output] =
+      os::capture({value_of(environment, "COMSPEC"), "/d", "/c", "call", os::display(script.path())}, given, seconds);
+  os::Environment changed;
+  for (const auto& line : split(exit_code == 0 ? output : "", "\r\n")) {
+    const auto equals = line.find('=');
+    const auto name = os::variable_key(line.substr(0, equals));
+    if (equals != std::string::npos && equals > 0 && name != "PROMPT" &&
+        trim(value_of(given, name)) != line.substr(equals + 1)) {
+      changed[name] = line.substr(equals + 1);
+    }
+  }
+  if (!changed.contains("INCLUDE")) {
+    throw Error(Fault::other, given.at("CUDAUP_VCVARS") + " did not set up the compiler");
+  }
+  return changed;
 }
 
 Strings register_with_visual_studio(const Path& toolkit, const Path& record, const os::Environment& environment) {

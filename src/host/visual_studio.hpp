@@ -2,6 +2,7 @@
 
 #include "base/version.hpp"
 #include "os/process.hpp"
+#include "resolve/compiler.hpp"
 
 namespace cudaup {
 
@@ -9,6 +10,11 @@ namespace cudaup {
 std::vector<Path> visual_studio_instances(const os::Environment& environment);
 // The toolsets of one instance, such as 14.44.35207.
 std::vector<Version> msvc_toolsets(const Path& instance);
+
+// How to make each of CMake's generators use this toolset, where it is not the default.
+std::string toolset_advice(const Compiler& msvc);
+// The variables that the toolset's vcvarsall.bat sets or changes, as Ninja and a bare nvcc need them.
+os::Environment developer_environment(const Path& cl, const os::Environment& environment);
 
 // Copies a toolkit's MSBuild files into every instance, and gives the folders. Each copy is first noted in the file
 // `record`. A file that is already there, from NVIDIA's installer, stays and is not noted.

@@ -6,6 +6,7 @@
 #include "catalog/libraries.hpp"
 #include "catalog/wheels.hpp"
 #include "os/filesystem.hpp"
+#include "os/machine.hpp"
 #include "resolve/spec.hpp"
 
 namespace cudaup {
@@ -121,7 +122,7 @@ class PackageReader {
       const auto pin = pins.find(row.project_for(release[0]));
       if (pin != pins.end() && row.component == "libcublas") {
         result_.need({row.component, title + " requires it", pin->second.text(), false, true});
-      } else if (pin != pins.end() && row.plain_from == 0) {
+      } else if (pin != pins.end() && row.plain_from == 0 && !os::is_windows()) {  // There they are inside it.
         result_.need({row.component, title + " requires it", pin->second.text(), true});
       }
     }

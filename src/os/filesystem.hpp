@@ -26,6 +26,8 @@ std::optional<Status> status(const Path& path);
 
 // The names in a folder, sorted; none where it does not exist.
 Strings list_folder(const Path& folder);
+// Sorted, and far quicker in a large folder. None where it cannot be read.
+Strings names_starting_with(const Path& folder, const Strings& starts);
 struct FolderEntry {
   std::string name;
   Status::Type type;

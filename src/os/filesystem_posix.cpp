@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -161,6 +162,19 @@ void flush_folder(const Path& folder) {
 
 std::string display(const Path& path) {
   return path.string();
+}
+
+Strings names_starting_with(const Path& folder, const Strings& starts) {
+  Strings names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
+  while (const auto* entry = listing ? ::readdir(listing.get()) : nullptr) {
+    const std::string_view name = static_cast<const char*>(entry->d_name);
+    if (std::ranges::any_of(starts, [&](const std::string& start) { return name.starts_with(start); })) {
+      names.emplace_back(name);
+    }
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 }  // namespace cudaup::os

@@ -189,4 +189,13 @@ std::string display(const Path& path) {
   return narrow(Path(path).make_preferred().native());
 }
 
+Strings names_starting_with(const Path& folder, const Strings& starts) {
+  auto names = map_to(list_entries(folder), [](const FolderEntry& entry) { return entry.name; });
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ranges::none_of(starts, [&](const std::string& start) { return name.starts_with(start); });
+  });
+  std::ranges::sort(names);
+  return names;
+}
+
 }  // namespace cudaup::os

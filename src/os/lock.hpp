@@ -18,6 +18,8 @@ class FileLock {
                        const Cancel& cancel);
 
   [[nodiscard]] const Path& path() const { return file_.path(); }
+  // Programs that are started from now on hold it too, even if this process is killed.
+  void share_with_children() const { file_.keep_open_in_child(); }
 
  private:
   FileLock(File file, std::unique_ptr<Discarded> marker) : file_(std::move(file)), marker_(std::move(marker)) {}

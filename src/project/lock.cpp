@@ -15,7 +15,10 @@ Lock Lock::parse(std::string_view text, const std::string& name) {
     const Json json = parse_json(text);
     check_format(json, format_with_sources);
     Lock lock{json.at("request").get<Words>(), json.at("project").get<Words>(),
-              map_to(json.at("toolkits"), Selection::from_json)};
+              map_to(json.at("toolkits"), Selection::from_json), json.value("compilers", Words{})};
+    for (const auto& [platform, compiler] : lock.compilers) {
+      Compiler::parse(compiler);
+    }
     if (lock.selections.empty()) {
       throw Error(Fault::input, "it holds no toolkit");
     }
@@ -63,14 +66,23 @@ const Selection* Lock::selection_for(const std::string& platform) const {
   });
 }
 
+std::optional<Compiler> Lock::compiler_for(const std::string& platform) const {
+  return compilers.contains(platform) ? std::optional(Compiler::parse(compilers.at(platform))) : std::nullopt;
+}
+
 std::string Lock::text() const {
-  const bool has_new_words = request.contains("link-only") || request.contains("source");
+  const bool has_new_words =
+      request.contains("link-only") || request.contains("source") || request.contains("fetch-compiler");
   const int format =
       std::ranges::max(map_to(selections, [](const Selection& selection) { return selection.format(); }));
-  return pretty({{"format", has_new_words ? format_with_sources : format},
-                 {"request", request},
-                 {"project", project},
-                 {"toolkits", map_to(selections, [](const Selection& selection) { return selection.to_json(); })}});
+  Json json{{"format", has_new_words ? format_with_sources : format},
+            {"request", request},
+            {"project", project},
+            {"toolkits", map_to(selections, [](const Selection& selection) { return selection.to_json(); })}};
+  if (!compilers.empty()) {
+    json["compilers"] = compilers;
+  }
+  return pretty(json);
 }
 
 }  // namespace cudaup

@@ -45,6 +45,8 @@ struct Request {
   // Any one of them will do. There are several only where they are all that this machine has.
   std::vector<Compiler> compilers;
   bool allow_unsupported_compiler = false;
+  bool fetch_compiler = false;
+  std::optional<Compiler> locked_compiler;  // the only one that may be fetched
   int standard = 0;
   std::optional<Version> driver;
   std::optional<Version> driver_cuda;  // the newest CUDA that the driver says it runs, where it was asked

@@ -338,6 +338,8 @@ const std::vector<Word>& vocabulary() {
       flag(
           "allow-unsupported-compiler", "lift the compiler check, here and in nvcc",
           [](Text text, Request& r) { r.allow_unsupported_compiler = parse_flag("allow-unsupported-compiler", text); }),
+      flag("fetch-compiler", "on Linux, install the host compiler too, where this machine has none that fits",
+           [](Text text, Request& r) { r.fetch_compiler = parse_flag("fetch-compiler", text); }),
       standard_word(),
       driver_word(),
       glibc_word(),

@@ -227,8 +227,10 @@ std::vector<Acquired> acquire(const std::vector<Component>& components, const Su
       return;
     }
     auto entry = supply.store.find(part.component, supply.trust);
-    part.is_borrowed =
-        !entry && supply.fallback != nullptr && (entry = supply.fallback->find(part.component, supply.trust));
+    for (auto other = supply.fallbacks.begin(); !entry && other != supply.fallbacks.end(); ++other) {
+      entry = other->find(part.component, supply.trust);
+      part.is_borrowed = entry.has_value();
+    }
     part.entry = std::move(entry).value_or(StoreEntry{});
   });
   auto jobs = jobs_for(parts);

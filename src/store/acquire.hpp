@@ -13,7 +13,7 @@ struct Acquired {
 
 struct Supply {
   const Store& store;
-  const Store* fallback;  // used where it has a component, and never added to
+  std::vector<Store> fallbacks;  // used where they have a component, and never added to
   Servers& servers;
   Reporter& reporter;
   Store::Trust trust = Store::Trust::seal;

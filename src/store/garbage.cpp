@@ -12,7 +12,7 @@ void list_files(const Path& path, Strings& paths) {
     return;
   }
   for (const auto& entry : fs::directory_iterator(path)) {
-    if (entry.is_directory()) {
+    if (!entry.is_symlink() && entry.is_directory()) {
       list_files(entry.path(), paths);
     } else {
       paths.push_back(entry.path().string());

@@ -9,16 +9,30 @@
 namespace cudaup {
 
 std::optional<Home> Home::find() {
+  std::optional<Home> home;
   if (const auto chosen = os::variable("CUDAUP_HOME")) {
-    return at(os::absolute(*chosen));
+    home = at(os::absolute(*chosen));
+  } else if (const auto data = os::data_folder()) {
+    const auto cache = os::cache_folder();
+    home = Home(os::absolute(*data) / "cudaup",
+                cache ? os::absolute(*cache) / "cudaup" : os::absolute(*data) / "cudaup" / "cache");
   }
-  const auto data = os::data_folder();
-  if (!data) {
-    return std::nullopt;
+  for (const auto& site : split(os::variable("CUDAUP_SITE_HOME").value_or(""), std::string(1, os::list_separator()))) {
+    if (home && os::absolute(site) != home->root_) {
+      home->sites_.push_back(os::absolute(site));
+    }
   }
-  const auto cache = os::cache_folder();
-  return Home(os::absolute(*data) / "cudaup",
-              cache ? os::absolute(*cache) / "cudaup" : os::absolute(*data) / "cudaup" / "cache");
+  return home;
+}
+
+std::vector<Home> Home::sites() const {
+  return map_to(sites_, at);
+}
+
+std::vector<Home> Home::with_sites() const {
+  std::vector<Home> homes{*this};
+  append(homes, sites());
+  return homes;
 }
 
 Words Home::default_words() const {

@@ -18,9 +18,18 @@ class Home {
   // With its caches inside it.
   static Home at(const Path& root) { return {root, root / "cache"}; }
 
+  // Read-only homes beneath this one, from CUDAUP_SITE_HOME. Their toolkits count as installed, and their stores are
+  // read.
+  [[nodiscard]] std::vector<Home> sites() const;
+  // This one, then its sites.
+  [[nodiscard]] std::vector<Home> with_sites() const;
+
   [[nodiscard]] const Path& root() const { return root_; }
   [[nodiscard]] Path store() const { return root_ / "store"; }
   [[nodiscard]] Path toolkits() const { return root_ / "toolkits"; }
+  [[nodiscard]] Path host_compilers() const { return root_ / "compilers"; }
+  // Links such as "12.9", which follow patch releases.
+  [[nodiscard]] Path stable_links() const { return root_ / "current"; }
   [[nodiscard]] Path adopted() const { return root_ / "adopted"; }
   // `gc` empties the folder of these, so its name must be no user's: CUDAUP_HOME may hold other things too.
   [[nodiscard]] Path workspaces() const { return root_ / ".cudaup-work"; }
@@ -50,6 +59,7 @@ class Home {
 
   Path root_;
   Path cache_;
+  std::vector<Path> sites_;
 };
 
 const Home& require_home(const std::optional<Home>& home);

@@ -18,6 +18,30 @@ std::optional<Toolkit> unless_damaged(const Open& open) {
   }
 }
 
+std::optional<Toolkit> open_in(const Home& one, const std::string& name, const Home& users) {
+  auto toolkit = Toolkit::open(one.toolkits() / name);
+  toolkit = toolkit ? std::move(toolkit) : open_adopted(one, name);
+  if (toolkit) {
+    toolkit->is_sites = one.root() != users.root();
+  }
+  return toolkit;
+}
+
+template <class Attempt>
+std::vector<Toolkit> gather(const Home& home, const VersionRange& releases, const Attempt& attempt) {
+  std::vector<Toolkit> toolkits;
+  for (const auto& one : home.with_sites()) {
+    for (const auto& name : toolkit_names(one, releases)) {
+      if (auto toolkit = attempt([&] { return open_in(one, name, home); })) {
+        toolkits.push_back(std::move(*toolkit));
+      }
+    }
+  }
+  std::ranges::stable_sort(toolkits, std::greater(),
+                           [](const Toolkit& toolkit) { return release_in_name(toolkit.name); });
+  return toolkits;
+}
+
 }  // namespace
 
 Strings toolkit_names(const Home& home) {
@@ -35,32 +59,27 @@ Strings toolkit_names(const Home& home, const Spec& spec) {
 }
 
 std::optional<Toolkit> toolkit_named(const Home& home, const std::string& name) {
-  auto toolkit = Toolkit::open(home.toolkits() / name);
-  return toolkit ? toolkit : open_adopted(home, name);
+  for (const auto& one : home.with_sites()) {
+    if (auto toolkit = open_in(one, name, home)) {
+      return toolkit;
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<Toolkit> toolkits_within(const Home& home, const VersionRange& releases) {
-  std::vector<Toolkit> toolkits;
-  for (const auto& name : toolkit_names(home, releases)) {
-    if (auto toolkit = unless_damaged([&] { return toolkit_named(home, name); })) {
-      toolkits.push_back(std::move(*toolkit));
-    }
-  }
-  return toolkits;
+  return gather(home, releases, [](const auto& open) { return unless_damaged(open); });
 }
 
 std::vector<Toolkit> installed_toolkits(const Home& home, Reporter& reporter) {
-  std::vector<Toolkit> toolkits;
-  for (const auto& name : toolkit_names(home)) {
+  return gather(home, {}, [&](const auto& open) -> std::optional<Toolkit> {
     try {
-      if (auto toolkit = toolkit_named(home, name)) {
-        toolkits.push_back(std::move(*toolkit));
-      }
+      return open();
     } catch (const Error& error) {
       reporter.warn(error.summary() + "; " + error.hint);
+      return std::nullopt;
     }
-  }
-  return toolkits;
+  });
 }
 
 std::optional<Toolkit> open_if_sound(const Path& root) {

@@ -157,6 +157,30 @@ std::vector<Damage> Installer::repair(const Toolkit& toolkit, bool is_standalone
   return damage;
 }
 
+Toolkit Installer::reduce(const Toolkit& toolkit, bool is_standalone, bool force,
+                          const std::function<Strings(const Selection&)>& choose) {
+  const Destination destination{.prefix = is_standalone ? std::optional(toolkit.root) : std::nullopt};
+  auto tree = is_standalone ? std::make_unique<TreeUpdate>(toolkit.root, reporter_) : open_managed(toolkit.name);
+  const auto current = tree->current();
+  if (!current) {
+    throw Error(Fault::unsatisfiable, os::display(toolkit.root) + " has just been removed");
+  }
+  const auto names = choose(current->selection);
+  const auto is_going = [&](const Component& component) { return contains(names, component.name); };
+  const auto claimed = tree->claim(force);
+  Change change{.whole = current->selection, .standing = current->standing, .kept = current->files()};
+  for (const auto& component : change.whole.components) {
+    if (is_going(component)) {
+      drop_files_of(component, current->selection, change.kept);
+    }
+  }
+  std::erase_if(change.whole.components, is_going);
+  auto reduced = add(*tree, std::move(change), destination);
+  tree.reset();
+  finish(reduced, destination);
+  return reduced;
+}
+
 void Installer::plan_to_replace(const std::vector<Damage>& damage, const Toolkit& toolkit, Change& change) {
   const bool has_lost_its_list = damage.size() == 1 && damage.front().file.path.starts_with(records_folder + "/");
   std::unordered_set<std::string> paths;
@@ -180,10 +204,17 @@ void Installer::plan_to_replace(const std::vector<Damage>& damage, const Toolkit
 
 std::vector<Acquired> Installer::fetch(TreeUpdate& tree, const Change& change, const Store& store,
                                        bool store_is_private) {
-  reading_lock_ = store_is_private && home_ ? home_->lock_for_reading() : std::nullopt;
-  const auto shared = reading_lock_ ? std::optional(Store(home_->store(), true)) : std::nullopt;
+  std::vector<Store> others;
+  if (home_) {
+    for (const auto& other : store_is_private ? home_->with_sites() : home_->sites()) {
+      if (auto lock = other.lock_for_reading()) {
+        reading_locks_.push_back(std::move(*lock));
+        others.emplace_back(other.store(), true);
+      }
+    }
+  }
   try {
-    return acquire(change.components, {store, shared ? &*shared : nullptr, servers_, reporter_, change.trust});
+    return acquire(change.components, {store, others, servers_, reporter_, change.trust});
   } catch (const Error& error) {
     const auto is_download = [](const std::string& name) { return name.ends_with(".part"); };
     const bool may_resume = error.fault == Fault::network || error.fault == Fault::interrupted;

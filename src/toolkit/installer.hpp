@@ -17,6 +17,10 @@ class Installer {
   // Restores what is damaged, fetching only components whose stored copy is damaged too. Gives what was.
   std::vector<Damage> repair(const Toolkit& toolkit, bool is_standalone);
 
+  // Takes the components that `choose` names out of the tree.
+  Toolkit reduce(const Toolkit& toolkit, bool is_standalone, bool force,
+                 const std::function<Strings(const Selection&)>& choose);
+
   // The locked tree in which `wanted` belongs.
   std::unique_ptr<TreeUpdate> open_tree(const Selection& wanted, const Destination& destination);
   [[nodiscard]] const std::optional<Home>& home() const { return home_; }
@@ -49,7 +53,7 @@ class Installer {
   Servers& servers_;
   Reporter& reporter_;
   std::optional<os::FileLock> home_lock_;
-  std::optional<os::File> reading_lock_;
+  std::vector<os::File> reading_locks_;
 };
 
 }  // namespace cudaup

@@ -24,7 +24,8 @@ void report_remains(const Path& root, Reporter& reporter) {
 
 }  // namespace
 
-Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter) {
+Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter,
+                        const std::function<std::vector<Path>()>& more) {
   Garbage garbage(dry_run);
   if (!os::status(home.root())) {
     return garbage;
@@ -56,6 +57,10 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter) {
     if (os::is_temporary(name)) {
       garbage.discard(home.root() / name);
     }
+  }
+  for (const auto& path : more()) {
+    garbage.discard(path);
+    ++garbage.leftovers;
   }
   garbage.sweep(store, named);
   return garbage;
@@ -98,7 +103,7 @@ Strings remove_outlived_toolkits(const Home& home, bool dry_run, Reporter& repor
   Strings names;
   for (auto& toolkit : toolkits_within(home, {})) {
     try {
-      if (!take_out_stale(toolkit.selection).empty()) {
+      if (!toolkit.is_sites && !take_out_stale(toolkit.selection).empty()) {
         if (!dry_run) {
           remove_toolkit(home, toolkit.name, false, reporter, [](const Path&) {});
         }

@@ -8,8 +8,9 @@
 
 namespace cudaup {
 
-// Waits until nothing else is changing the home. With `dry_run` it only counts.
-Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter);
+// Waits until nothing else is changing the home. With `dry_run` it only counts. `more` is asked under the lock.
+Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter,
+                        const std::function<std::vector<Path>()>& more);
 
 // Is given the root, under its lock, once the toolkit is gone from it.
 using AfterRemoval = std::function<void(const Path&)>;

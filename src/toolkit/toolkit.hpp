@@ -49,6 +49,7 @@ struct Toolkit : Receipt {
   Path root;
   bool is_adopted = false;  // someone else's, and never changed
   Standing standing;
+  bool is_sites = false;  // in a site's home, and never changed
 };
 
 }  // namespace cudaup

@@ -276,17 +276,22 @@ Toolkit TreeUpdate::commit() {
   return current_.value();
 }
 
+std::optional<os::File> TreeUpdate::claim(bool force) const {
+  const auto path = Toolkit::use_file(root_);
+  const auto status = os::status(path);
+  auto in_use =
+      status && status->type == os::Status::Type::file ? std::optional(os::File::open_to_lock(path)) : std::nullopt;
+  if (!force && in_use && in_use->try_lock(os::File::Lock::exclusive) == os::File::LockOutcome::busy) {
+    throw Error(Fault::other, os::display(root_) + " is in use by a command that `cudaup run` started",
+                "wait for it to end, or add --force");
+  }
+  return in_use;
+}
+
 void TreeUpdate::remove(bool force) {
   const auto files = current_ ? current_->files() : FileList{};
   {
-    const auto path = Toolkit::use_file(root_);
-    const auto status = os::status(path);
-    const auto in_use =
-        status && status->type == os::Status::Type::file ? std::optional(os::File::open_to_lock(path)) : std::nullopt;
-    if (!force && in_use && in_use->try_lock(os::File::Lock::exclusive) == os::File::LockOutcome::busy) {
-      throw Error(Fault::other, os::display(root_) + " is in use by a command that `cudaup run` started",
-                  "wait for it to end, or add --force");
-    }
+    const auto claimed = claim(force);
     os::remove_all(Toolkit::receipt_file(root_));
   }
   if (current_) {

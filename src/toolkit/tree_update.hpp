@@ -43,6 +43,8 @@ class TreeUpdate {
   [[nodiscard]] bool is_in_place() const { return is_in_place_; }
   Toolkit commit();
 
+  // Keeps `cudaup run` from starting in it while the result is held. One that is in use is refused, unless forced.
+  [[nodiscard]] std::optional<os::File> claim(bool force) const;
   // Removes the toolkit: first its receipt, then the files that it named. One in use is refused, unless forced.
   void remove(bool force);
 

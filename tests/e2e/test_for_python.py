@@ -192,3 +192,14 @@ def test_a_lock_or_a_bundle_takes_nothing_from_the_environment(box, venv):
     assert box.json("resolve", "--for", "python")["installed"]
     shutil.rmtree(venv.root)
     assert (box.install("--from", "b.tar.zst", "--prefix", "restored") / "include/cublas.h").exists()
+
+
+@pytest.mark.native
+def test_doctor_warns_where_the_active_pytorch_wants_another_release(box, venv):
+    box.run("use", "13")
+    box.env |= box.json("env")
+    venv.torch("13.0")
+    assert box.json("doctor")["findings"] == []
+    venv.torch("12.8")
+    (finding,) = box.json("doctor")["findings"]
+    assert "12.8" in finding["message"] and "--for python" in finding["fix"]

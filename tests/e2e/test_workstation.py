@@ -62,7 +62,7 @@ def test_the_hook_starts_no_process_where_nothing_changed(box, name):
 def test_the_hook_leaves_the_library_path_alone_and_exports_no_program_of_a_project(box):
     box.run("use", "12.8")
     script = box.run("hook", "bash").stdout
-    assert "LD_LIBRARY_PATH" not in script and "LD_RUN_PATH" in script
+    assert "LD_LIBRARY_PATH" not in script and "-rpath" in script
     theirs = box.compiler("their-compiler", 12)
     box.write("cudaup.yaml", f"host-compiler: {theirs}\n")
     assert "their-compiler" not in box.run("hook", "bash").stdout and not (box.folder / "compiler.log").exists()

@@ -3,13 +3,21 @@
 #include <stdexcept>
 
 #include "base/safe_path.hpp"
+#include "catalog/wheels.hpp"
+#include "elf/stub.hpp"
+#include "elf/table_search.hpp"
+#include "infer/git_ignore.hpp"
+#include "infer/python_packages.hpp"
+#include "infer/source_text.hpp"
 #include "os/files.hpp"
 #include "project/lock.hpp"
 #include "project/matrix_columns.hpp"
 #include "project/project.hpp"
 #include "resolve/vocabulary.hpp"
+#include "unpack/deflate_tail.hpp"
 #include "unpack/xz_block.hpp"
 #include "unpack/xz_reader.hpp"
+#include "unpack/zip.hpp"
 
 namespace cudaup::test {
 namespace {
@@ -81,6 +89,49 @@ void fuzz_xz(std::string_view xz) {
   }
 }
 
+void fuzz_zip(std::string_view zip) {
+  constexpr std::size_t limit = mebibyte;
+  must(inflate_tail(zip, limit).size() <= limit, "the end of a stream stays within its limit");
+  Bytes source(zip);
+  read_zip_header(source, 0, Cancel::root());
+  std::string buffer(limit, '\0');
+  for (const auto& entry : read_zip_directory(source, Cancel::root())) {
+    std::atomic<std::uint64_t> consumed = 0;
+    must(ZipData(source, entry, consumed, Cancel::root()).read(buffer) <= entry.size,
+         "a member is no larger than it says");
+  }
+}
+
+void fuzz_elf(std::string_view bytes) {
+  const auto half = bytes.size() / 2;
+  elf::exports_from_ends({std::string(bytes.substr(0, half)), std::string(bytes.substr(half)), bytes.size()},
+                         "libx.so.1");
+  const auto image = elf::Image::of(bytes);
+  if (!image) {
+    return;
+  }
+  std::ignore = std::pair(image->needed(), image->run_path());
+  if (const auto exports = elf::exports_of(*image)) {
+    const auto stub = elf::make_stub(*exports);
+    must(elf::Image::of(stub).value().soname() == exports->soname, "a stub has its library's name");
+  }
+}
+
+void fuzz_others_text(std::string_view text) {
+  const auto lines = static_cast<std::size_t>(std::ranges::count(text, '\n') + std::ranges::count(text, '\r')) + 1;
+  for (const auto& uses : {uses_in_source(text), uses_in_build_file(text)}) {
+    must(std::ranges::all_of(uses, [&](const Use& use) { return use.line >= 1 && use.line <= lines; }),
+         "a use is on a line of its file");
+  }
+  std::ignore =
+      IgnoreRules::with(nullptr, "/top", text)->ignores("/top/src/deep/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.cu", false);
+  exact_requirements(text);
+  recorded_version(text, "cuda");
+  for (const auto& wheel : wheels_on_page(text)) {
+    must(wheel.file.find_first_of("/\\") == std::string::npos, "a wheel stays in its folder");
+  }
+}
+
 }  // namespace
 
 const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
@@ -88,7 +139,10 @@ const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
                                                                      {"architectures", fuzz_architectures},
                                                                      {"listings", fuzz_listings},
                                                                      {"project-files", fuzz_project_files},
-                                                                     {"xz", fuzz_xz}};
+                                                                     {"xz", fuzz_xz},
+                                                                     {"zip", fuzz_zip},
+                                                                     {"elf", fuzz_elf},
+                                                                     {"others-text", fuzz_others_text}};
   return all;
 }
 

@@ -2,6 +2,7 @@
 
 #include "catalog/architectures.hpp"
 #include "catalog/compilers.hpp"
+#include "catalog/conda.hpp"
 #include "catalog/frameworks.hpp"
 #include "catalog/gpus.hpp"
 #include "catalog/installers.hpp"
@@ -35,7 +36,8 @@ const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
     {"manifests/jimver.json", {read_as<JimverFacts>, {"renamed"}}},
     {"manifests/libraries.json", {read_as<LibraryFacts>, {}}},
     {"manifests/releases.json", {read_as<ReleaseFacts>, {}}},
-    {"manifests/system.json", {read_as<SystemFacts>, {"misspelt_link_flags", "runtime_errors"}}},
+    {"manifests/system.json",
+     {read_as<SystemFacts>, {"misspelt_link_flags", "runtime_errors", "gcc_install_commands"}}},
     {"manifests/names.json", {read_as<NameFacts>, {"nvcc_numbers", "packages", "parts"}}},
     {"manifests/machines.json", {read_as<MachineFacts>, {"systems", "processors"}}},
     {"manifests/gpus.json", {read_as<GpuFacts>, {"ambiguous"}}},
@@ -43,6 +45,7 @@ const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
     {"manifests/wheels.json", {read_as<WheelFacts>, {"platforms"}}},
     {"manifests/usage.json", {read_as<UsageFacts>, {"opens", "cuda_by_soname"}}},
     {"manifests/frameworks.json", {read_as<FrameworkFacts>, {}}},
+    {"manifests/conda.json", {read_as<CondaFacts>, {"subdirs", "packages"}}},
     {"platforms/linux.json", {read_as<Layout>, {}}},
     {"platforms/platforms.json", {read_as<PlatformFacts>, {"takes"}}},
     {"platforms/windows.json", {read_as<Layout>, {}}},

@@ -46,7 +46,7 @@ class EnvCommand : public Command {
     auto& context = session.context;
     const auto user = read_request(words_, settings_, Purpose::activate, context);
     const auto activation =
-        activation_for(provide(user, settings_, Purpose::activate, context), LibrarySearch::library_path, context);
+        activation_for(provide(user, settings_, Purpose::activate, context), Scope::cuda_work, context);
     if (format != "github") {
       session.console.print(render(format, activation, environment));
       return 0;

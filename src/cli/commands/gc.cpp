@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "app/upkeep.hpp"
 #include "cli/command.hpp"
-#include "toolkit/removal.hpp"
 
 namespace cudaup {
 namespace {
@@ -11,7 +11,7 @@ class GcCommand : public Command {
   void declare(Syntax& syntax) override { syntax.flag("dry-run", "only say how much", dry_run_); }
 
   int run(Session& session) const override {
-    const auto garbage = collect_garbage(require_home(session.context.home), dry_run_, session.console);
+    const auto garbage = collect_all_garbage(dry_run_, session.context);
     const auto text = fmt::format("{} {}: {} unused components and {} leftovers\n", dry_run_ ? "would free" : "freed",
                                   human_bytes(garbage.bytes), garbage.components.size(), garbage.leftovers);
     session.report({{"freed_bytes", garbage.bytes},

@@ -13,7 +13,7 @@ std::optional<Activation> wanted_here(Context& context) {
     if (user.words.empty() && !user.project) {
       return std::nullopt;
     }
-    return activation_for(provide(user, {}, Purpose::activate, context), LibrarySearch::run_path, context);
+    return activation_for(provide(user, {}, Purpose::activate, context), Scope::whole_shell, context);
   } catch (const Error& error) {
     context.reporter.warn("cudaup: " + error.summary() + (error.hint.empty() ? "" : "; " + error.hint));
     return std::nullopt;

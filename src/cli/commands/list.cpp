@@ -6,6 +6,7 @@
 #include "app/upkeep.hpp"
 #include "catalog/releases.hpp"
 #include "cli/command.hpp"
+#include "host/fetched_compilers.hpp"
 #include "os/filesystem.hpp"
 #include "toolkit/installed.hpp"
 
@@ -74,6 +75,7 @@ Listing toolkit_listing(const std::vector<Toolkit>& toolkits, const ActiveToolki
                     {"size", toolkit.is_adopted ? Json() : Json(toolkit.size)},
                     {"components", map_to(toolkit.selection.components, component_json)},
                     {"adopted", toolkit.is_adopted},
+                    {"site", toolkit.is_sites},
                     {"active", is_active},
                     {"active_because", is_active ? Json(active.why) : Json()}});
     text += table({{is_active ? "*" : " ", toolkit.name, toolkit.is_adopted ? "" : human_bytes(toolkit.size), root}});
@@ -81,6 +83,14 @@ Listing toolkit_listing(const std::vector<Toolkit>& toolkits, const ActiveToolki
     text += is_active ? table({{"active because of " + active.why}}, "     ") : "";
   }
   return {{{"toolkits", json}}, text};
+}
+
+void add_compilers(const std::vector<HostCompiler>& compilers, Listing& listing) {
+  listing.json["compilers"] = Json::array();
+  for (const auto& compiler : compilers) {
+    listing.json["compilers"].push_back({{"name", compiler.word()}, {"path", os::display(compiler.path)}});
+    listing.text += table({{" ", compiler.word(), "host compiler", os::display(folder_of_fetched(compiler))}});
+  }
 }
 
 class ListCommand : public Command {
@@ -137,7 +147,11 @@ class ListCommand : public Command {
     if (words_.empty() && !active.root.empty() && std::ranges::none_of(toolkits, is_active)) {
       context.reporter.info(fmt::format("the toolkit in {} is active because of {}", active.root, active.why));
     }
-    return toolkit_listing(toolkits, active);
+    auto result = toolkit_listing(toolkits, active);
+    if (words_.empty() && !settings_.prefix && context.home) {
+      add_compilers(fetched_compilers(*context.home), result);
+    }
+    return result;
   }
 
   Words words_;

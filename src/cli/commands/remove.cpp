@@ -9,7 +9,8 @@ class RemoveCommand : public Command {
  public:
   void declare(Syntax& syntax) override {
     syntax.operands("SPEC", "a name from `cudaup list`, or a release", removal_.specs)
-        .flag("all", "every toolkit that matches; with no SPEC, every one", removal_.all)
+        .option("c,components", "LIST", "remove only these from it", components_)
+        .flag("all", "every toolkit that matches; with no SPEC, every one, and every fetched compiler", removal_.all)
         .option("prefix", "DIR", "remove the standalone tree there", prefix_)
         .flag("force", "even while `cudaup run` is using it", removal_.force);
   }
@@ -18,6 +19,10 @@ class RemoveCommand : public Command {
     const bool names_toolkits = !removal_.specs.empty() || removal_.all;
     if (names_toolkits == prefix_.has_value()) {
       throw Error(Fault::input, "name either toolkits or a --prefix to remove", "for example: cudaup remove 12.8.1");
+    }
+    if (!components_.empty()) {
+      session.report({{"removed", remove_components(join(components_, ","), removal_, prefix_, session.context)}}, "");
+      return 0;
     }
     if (prefix_) {
       remove_prefix(*prefix_, removal_.force, session.context);
@@ -29,13 +34,14 @@ class RemoveCommand : public Command {
 
  private:
   Removal removal_;
+  Strings components_;
   std::optional<Path> prefix_;
 };
 
 }  // namespace
 
 CommandEntry remove_command() {
-  return CommandEntry::of<RemoveCommand>("remove", "remove toolkits", "12.8.1");
+  return CommandEntry::of<RemoveCommand>("remove", "remove toolkits, components or fetched compilers", "12.8.1");
 }
 
 }  // namespace cudaup

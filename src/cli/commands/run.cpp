@@ -1,22 +1,11 @@
-#include <fmt/format.h>
 
 #include "activate/switching.hpp"
 #include "app/environment.hpp"
 #include "app/install.hpp"
-#include "catalog/usage.hpp"
 #include "cli/command.hpp"
 
 namespace cudaup {
 namespace {
-
-std::string advice_on_missing(const std::string& program) {
-  const auto* row = usage_facts().with_program(Path(program).stem().string());
-  if (row == nullptr) {
-    return "check its name, and that it is on PATH";
-  }
-  return fmt::format("it is in the component {0}: add -c {0}{1}", short_name(row->component),
-                     row->component == "compiler" ? "" : ", beside any others that you need");
-}
 
 class RunCommand : public Command {
  public:
@@ -37,7 +26,7 @@ class RunCommand : public Command {
     }
     const auto [provided, in_use] =
         provide_and_hold(read_request(words_, settings_, Purpose::run, context), settings_, context);
-    auto environment = switched(os::environment(), activation_for(provided, LibrarySearch::library_path, context));
+    auto environment = switched(os::environment(), activation_for(provided, Scope::cuda_work, context));
     environment["CUDAUP_NO_HOOK"] = "1";  // A shell that is the command keeps this toolkit.
     if (stub_driver_) {
       auto& folders = environment["LD_LIBRARY_PATH"];
@@ -51,7 +40,8 @@ class RunCommand : public Command {
       os::hand_over_to(command, environment);
     } catch (Error& error) {
       const bool is_missing = error.os_reason == std::errc::no_such_file_or_directory;
-      error.hint = is_missing ? advice_on_missing(command.front()) : "check that it is a program for this machine";
+      error.hint =
+          is_missing ? advice_on_missing_program(command.front()) : "check that it is a program for this machine";
       session.console.show(error);
       return is_missing ? 127 : 126;  // As a shell does.
     }

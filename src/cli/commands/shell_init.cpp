@@ -18,7 +18,9 @@ class ShellInitCommand : public Command {
                   "the shells are bash, zsh, fish and powershell");
     }
     const auto& home = require_home(session.context.home);
-    session.console.print(shell_init(shell, os::own_program(), {home.default_file(), home.generation_file()}));
+    auto watched = map_to(home.with_sites(), [](const Home& one) { return one.generation_file(); });
+    watched.insert(watched.begin(), home.default_file());
+    session.console.print(shell_init(shell, os::own_program(), watched));
     return 0;
   }
 

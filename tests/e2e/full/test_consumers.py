@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from rig.box import BINARY, CACHE, ROOT, tool
+from rig.box import BINARY, CACHE, ROOT, conda_tools, tool
 
 RELEASES = ["12.8", "13.0"]
 HOOK = 'eval "$(cudaup shell-init bash)"'
@@ -32,9 +32,11 @@ def test_the_main_job_as_an_ordinary_user(real, release):
         assert (home / ".local/share/cudaup/toolkits").is_dir()
 
 
-def test_programs_start_under_the_hook_without_a_library_path(real):
+@pytest.mark.parametrize("cmake", ["3.27", "4"])
+def test_programs_start_under_the_hook_without_a_library_path(real, cmake):
     real.install("12.8", "-c", "compiler,cublas")
     real.write("cudaup.yaml", "cuda: 12.8\narch: 90-real\n")
+    (real.bin / "cmake").symlink_to(conda_tools(f"cmake-{cmake}", f"cmake={cmake}") / "bin/cmake")
     script = f"""{HOOK}; test -z "${{LD_LIBRARY_PATH-}}"; nvcc -arch=sm_90 saxpy.cu -lcublas
         cmake -S cmake -B b -G Ninja; cmake --build b
         for program in ./a.out b/saxpy b/both b/host_only; do env -i $program; env -i ldd $program | grep 'libcu\\|nvrtc'; done"""

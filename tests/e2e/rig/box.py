@@ -33,6 +33,13 @@ def tool(name):
     return shutil.which(name, path=os.pathsep.join(map(str, folders))) or pytest.skip(f"{name} is not installed")
 
 
+def conda_tools(name, *packages):
+    """A prefix with these packages of conda-forge's."""
+    tool("micromamba")
+    script = f'source {shlex.quote(str(ROOT))}/scripts/common.sh; exec 9>"$cache/conda.lock"; flock 9; conda_tools "$@"'
+    return Path(subprocess.check_output(["bash", "-c", script, "-", name, *packages], text=True).strip())
+
+
 def local(path):
     """A path that the program printed, as this process can open it."""
     return Path(path[2:].replace("\\", "/") if WINDOWS and EMULATOR else path)

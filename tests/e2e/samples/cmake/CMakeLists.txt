@@ -7,7 +7,7 @@ message(STATUS "toolkit ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
 add_executable(saxpy ../saxpy.cu)
 target_link_libraries(saxpy CUDA::cublas)
 
-# With a shared library of its own, CMake passes a run path, and the linker then ignores LD_RUN_PATH.
+# With a shared library of its own, CMake passes a run path of its own too.
 add_library(own SHARED ../runtime.cpp)
 target_link_libraries(own CUDA::cudart)
 add_executable(both ../saxpy.cu)

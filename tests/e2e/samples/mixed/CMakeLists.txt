@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(mixed LANGUAGES C CXX CUDA)
+find_package(ZLIB REQUIRED)
+add_executable(mixed main.cpp sum.cu)
+target_link_libraries(mixed ZLIB::ZLIB)
