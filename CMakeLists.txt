@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cudaup VERSION 1.0.0 DESCRIPTION "CUDA toolkit installer and environment resolver" LANGUAGES CXX)
+project(cudaup VERSION 1.1.0 DESCRIPTION "CUDA toolkit installer and environment resolver" LANGUAGES CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
   message(FATAL_ERROR "cudaup needs g++ 12 or newer. The README says how to get a released program.")
@@ -44,10 +44,15 @@ endif()
 file(GLOB embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
   manifests/*.json platforms/*.json src/toolkit/cmake/* src/host/*.sh src/activate/hooks/* src/app/*.cu action/nvcc-matcher.json)
 list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
+# scripts/build writes this. By it the action knows that a released program was built from its own source.
+set(source_digest "${PROJECT_BINARY_DIR}/source-digest")
+if(NOT EXISTS "${source_digest}")
+  file(TOUCH "${source_digest}")
+endif()
 add_custom_command(OUTPUT embedded.cpp
-  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded}" "-DROOTS=${roots_file}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded}" "-DMADE=${roots_file};${source_digest}"
     -DOUTPUT=embedded.cpp -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
-  DEPENDS ${embedded_paths} "${roots_file}" cmake/Embed.cmake
+  DEPENDS ${embedded_paths} "${roots_file}" "${source_digest}" cmake/Embed.cmake
   VERBATIM)
 
 # One library per folder of src/, each linked only to the one before it.
@@ -83,6 +88,10 @@ add_executable(cudaup src/cli/main.cpp)
 target_link_libraries(cudaup PRIVATE cudaup_cli)
 if(MINGW)
   target_link_options(cudaup PRIVATE -static)
+  # See src/os/api_windows.cpp.
+  set(narrow_path_reader _ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_)
+  target_compile_definitions(cudaup_os PRIVATE CUDAUP_NARROW_PATH_READER="${narrow_path_reader}")
+  target_link_options(cudaup_os INTERFACE LINKER:--wrap=${narrow_path_reader})
 elseif(CUDAUP_STATIC_PREFIX AND NOT CUDAUP_SANITIZE)
   # glibc stays shared, since NVML and name services are loaded at run time.
   target_link_options(cudaup PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,-z,relro,-z,now)

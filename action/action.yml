@@ -29,6 +29,14 @@ inputs:
     description: true leaves out static libraries, except those that nvcc links.
   runtime-only:
     description: true keeps only shared libraries and licences.
+  link-only:
+    description: true keeps only what compiling and linking need of each library, for a job that runs nothing.
+  source:
+    description: auto (the default) or redist, which takes none of NVIDIA's wheels.
+  fetch-compiler:
+    description: true installs the host compiler too, where the runner has none that fits. Linux only.
+  for:
+    description: python, or a Python environment, source tree or program to take the request from; one per line.
   library-path:
     description: false leaves LD_LIBRARY_PATH alone.
   compat:
@@ -36,8 +44,8 @@ inputs:
   prefix:
     description: A folder for a standalone toolkit; the default is in cudaup's home.
   cache:
-    description: Whether to keep the finished toolkit in the repository's cache.
-    default: 'true'
+    description: auto keeps the toolkit in the repository's cache where that is faster, up to 2 GB; or true or false.
+    default: auto
   locked:
     description: true fails unless cudaup.lock fits.
     default: 'false'
@@ -46,6 +54,8 @@ inputs:
     default: fail
   mirror:
     description: An address or folder to use in place of NVIDIA's server; one per line.
+  wheel-index:
+    description: A Python package index to use in place of NVIDIA's.
   cudaup-path:
     description: A cudaup program to use in place of the released one.
 outputs:
@@ -69,7 +79,7 @@ runs:
   steps:
     - name: Find cudaup
       id: find
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: ${{ runner.os == 'Windows' && '& "$env:GITHUB_ACTION_PATH/setup.ps1" find; exit $LASTEXITCODE' || 'sh "$GITHUB_ACTION_PATH/setup.sh" find' }}
       env:
         ACTION_REF: ${{ github.action_ref }}
@@ -78,17 +88,17 @@ runs:
         IF_UNSUPPORTED: ${{ inputs.if-unsupported }}
     - id: program
       if: steps.find.outputs.source-key
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.find.outputs.source-key }}
         path: ${{ runner.temp }}/cudaup/bin
     - name: Build cudaup
       if: steps.find.outputs.source-key && steps.program.outputs.cache-hit != 'true'
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: ${{ runner.os == 'Windows' && '& "$env:GITHUB_ACTION_PATH/setup.ps1" build; exit $LASTEXITCODE' || 'sh "$GITHUB_ACTION_PATH/setup.sh" build' }}
     - if: steps.find.outputs.source-key && steps.program.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.find.outputs.source-key }}
@@ -96,12 +106,12 @@ runs:
     - name: Resolve
       id: plan
       if: steps.find.outputs.skipped != 'true'
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: cudaup action plan
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
     - if: steps.plan.outputs.key
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.plan.outputs.key }}
@@ -109,7 +119,7 @@ runs:
     - name: Install
       id: install
       if: steps.find.outputs.skipped != 'true'
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: cudaup action install
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
@@ -117,21 +127,22 @@ runs:
       id: pack
       if: steps.install.outputs.save == 'true'
       continue-on-error: true
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: cudaup action pack
       env:
+        CUDAUP_INPUTS: ${{ toJSON(inputs) }}
         CUDAUP_TOOLKIT: ${{ steps.install.outputs.path }}
         CUDAUP_BUNDLE: ${{ steps.plan.outputs.bundle }}
-    - if: steps.pack.outcome == 'success'
-      uses: actions/cache/save@v5
+    - if: steps.pack.outputs.packed == 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.plan.outputs.key }}
         path: ${{ steps.plan.outputs.bundle }}
     - name: Free the bundle's space
-      if: steps.pack.outcome == 'success'
+      if: steps.pack.outputs.packed == 'true'
       continue-on-error: true
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: cudaup action discard
       env:
         CUDAUP_BUNDLE: ${{ steps.plan.outputs.bundle }}

@@ -1,8 +1,23 @@
-# As setup.sh, for Windows runners.
-param([ValidateSet('find', 'build')][string]$Step)
+# As setup.sh, for Windows runners. It must work in Windows PowerShell 5.
+param([ValidateSet('find', 'build', 'digest')][string]$Step)
 $ErrorActionPreference = 'Stop'
 
 $source = Split-Path $PSScriptRoot
+function Get-Sha256([byte[]]$Bytes) {
+    [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash($Bytes)).Replace('-', '').ToLower()
+}
+function Get-SourceDigest {
+    $paths = @([IO.Path]::Combine($source, 'CMakeLists.txt'))
+    foreach ($folder in 'action', 'cmake', 'manifests', 'platforms', 'src') {
+        $paths += [IO.Directory]::GetFiles([IO.Path]::Combine($source, $folder), '*', 'AllDirectories')
+    }
+    [string[]]$names = $paths | ForEach-Object { $_.Substring($source.Length + 1).Replace('\', '/') }
+    [Array]::Sort($names, [StringComparer]::Ordinal)
+    $lines = $names | ForEach-Object { "$(Get-Sha256 ([IO.File]::ReadAllBytes("$source/$_")))  $_`n" }
+    Get-Sha256 ([Text.Encoding]::UTF8.GetBytes(-join $lines))
+}
+if ($Step -eq 'digest') { return Get-SourceDigest }
+
 $bin = Join-Path $env:RUNNER_TEMP 'cudaup/bin'
 $program = Join-Path $bin 'cudaup.exe'
 function Add-Line($File, $Line) { [IO.File]::AppendAllText($File, "$Line`n") }
@@ -16,7 +31,9 @@ if ($Step -eq 'build') {
     Set-Location -LiteralPath $source
     cmake --preset msvc -A x64 -DBUILD_TESTING=OFF
     if ($LASTEXITCODE -eq 0) { cmake --build --preset msvc --parallel }
-    if ($LASTEXITCODE -ne 0) { Stop-Step 'cudaup did not build; use a released ref, or cudaup-path' 1 }
+    if ($LASTEXITCODE -ne 0) {
+        Stop-Step "this ref of the action is not a released one, and cudaup did not build. Fix: use a release's tag or commit." 1
+    }
     Copy-Item build/msvc/Release/cudaup.exe $program
     exit 0
 }
@@ -32,18 +49,33 @@ if ($env:CUDAUP_PATH) {
     exit 0
 }
 
-$version = (Select-String -LiteralPath (Join-Path $source CMakeLists.txt) -Pattern '^project\(cudaup VERSION ([0-9.]+)').Matches[0].Groups[1].Value
-if ($env:ACTION_REF -and "v$version.".StartsWith("$env:ACTION_REF.")) {
-    if (-not $env:CUDAUP_RELEASE_URL) {
-        $env:CUDAUP_RELEASE_URL = "$env:GITHUB_SERVER_URL/$env:ACTION_REPOSITORY/releases/download/v$version"
-    }
+$digest = Get-SourceDigest
+# scripts/build puts the digest into the program.
+function Test-Program {
+    [IO.File]::Exists($program) -and [Text.Encoding]::ASCII.GetString([IO.File]::ReadAllBytes($program)).Contains($digest)
+}
+if (Test-Program) { exit 0 }
+
+function Read-Setting($File, $Pattern) {
+    [regex]::Match([IO.File]::ReadAllText((Join-Path $source $File)), "(?m)^$Pattern").Groups[1].Value
+}
+$version = Read-Setting CMakeLists.txt 'project\(cudaup VERSION ([0-9.]+)'
+$repository = Read-Setting pyproject.toml 'Repository = "(.*)"'
+if ($repository -clike '*/OWNER/*') {
+    $repository = if ($env:ACTION_REPOSITORY) { "https://github.com/$env:ACTION_REPOSITORY" }
+}
+if ($repository -and -not $env:CUDAUP_RELEASE_URL) { $env:CUDAUP_RELEASE_URL = "$repository/releases/download/v$version" }
+
+if ($env:CUDAUP_RELEASE_URL) {
     & (Join-Path $source install.ps1) $bin
-    if ($LASTEXITCODE -ne 4) { exit $LASTEXITCODE }
+    if ($LASTEXITCODE -notin 0, 4) { exit $LASTEXITCODE }
+    if ($LASTEXITCODE -eq 0) {
+        if (($env:ACTION_REF -and "v$version.".StartsWith("$env:ACTION_REF.")) -or (Test-Program)) { exit 0 }
+        "this ref's source differs from release $version, so cudaup is built from it"
+        [IO.File]::Delete($program)
+    }
 }
 
-$parts = 'CMakeLists.txt', 'CMakePresets.json', 'vcpkg.json', 'cmake', 'manifests', 'platforms', 'src', 'action'
-$digests = Get-ChildItem -Recurse -File -LiteralPath ($parts | ForEach-Object { Join-Path $source $_ }) |
-    Sort-Object FullName | ForEach-Object { (Get-FileHash -LiteralPath $_.FullName).Hash }
-$digest = (Get-FileHash -InputStream ([IO.MemoryStream][Text.Encoding]::ASCII.GetBytes("$digests"))).Hash
-Add-Line $env:GITHUB_OUTPUT "source-key=cudaup-program-windows-$($digest.Substring(0, 20))"
+$recipe = Get-Sha256 ([IO.File]::ReadAllBytes("$source/vcpkg.json") + [IO.File]::ReadAllBytes("$source/CMakePresets.json"))
+Add-Line $env:GITHUB_OUTPUT "source-key=cudaup-program-windows-$($digest.Substring(0, 20))-$($recipe.Substring(0, 8))"
 exit 0

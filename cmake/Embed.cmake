@@ -1,11 +1,12 @@
-# Run as a script: writes OUTPUT, a source file that holds each of FILES (relative to ROOT) and ROOTS as roots.pem.
+# Run as a script: writes OUTPUT, a source file that holds each of FILES (relative to ROOT) and of MADE (by name).
 set(arrays "")
 set(rows "")
 set(number 0)
-foreach(name IN LISTS FILES ITEMS roots.pem)
+foreach(name IN LISTS FILES MADE)
   set(path "${ROOT}/${name}")
-  if(name STREQUAL "roots.pem")
-    set(path "${ROOTS}")
+  if(IS_ABSOLUTE "${name}")
+    set(path "${name}")
+    cmake_path(GET path FILENAME name)
   endif()
   file(READ "${path}" hex HEX)
   # Bytes and not a string literal, whose length MSVC limits.

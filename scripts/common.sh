@@ -68,6 +68,21 @@ conda_tools() {
   echo "$prefix"
 }
 
+repository_address() { sed -n 's/^Repository = "\(.*\)"/\1/p' "$root/pyproject.toml"; }
+
+# python_tools NAME PACKAGE...: prints a virtual environment that holds these packages.
+python_tools() {
+  local prefix=$cache/python/$1
+  shift
+  if [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]]; then
+    need_packages python3-venv
+    /usr/bin/python3 -m venv --clear "$prefix"
+    "$prefix/bin/pip" install -q "$@" >&2
+    echo "$*" >"$prefix/.packages"
+  fi
+  echo "$prefix"
+}
+
 is_at_least() { printf '%s\n' "$2" "$1" | sort -CV; }
 
 # Before minutes go into the libraries.

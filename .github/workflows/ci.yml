@@ -41,9 +41,12 @@ jobs:
           CUDAUP_BINARY: build/msvc/Release/cudaup.exe
       - uses: ./action
         with:
-          cuda: '13'
+          cuda: latest
           cudaup-path: build/msvc/Release/cudaup.exe
       - name: Compile with NVIDIA's own nvcc.exe
         run: |
-          cmake -S tests/e2e/samples/plain -B sample -T "cuda=$env:CUDA_PATH"
+          $PSNativeCommandUseErrorActionPreference = $true
+          cmake -S tests/e2e/samples/plain -B sample
           cmake --build sample
+          cmake -S tests/e2e/samples/plain -B sample-ninja -G Ninja
+          cmake --build sample-ninja

@@ -17,7 +17,9 @@ jobs:
           micromamba-binary-path: /usr/local/bin/micromamba
       - name: Package
         run: |
-          sed -i "s|OWNER/cudaup|$GITHUB_REPOSITORY|" install.sh install.ps1
+          # The action takes its program from the address that is committed, if one is.
+          grep -qF -e /OWNER/ -e "/$GITHUB_REPOSITORY\"" pyproject.toml
+          scripts/set-repository "$GITHUB_REPOSITORY"
           scripts/package
           test "v$(build/cudaup --version | cut -d' ' -f2)" = "$GITHUB_REF_NAME"
       - uses: actions/upload-artifact@v4

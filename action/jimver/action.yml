@@ -14,11 +14,11 @@ inputs:
     description: local or network, which mean the same.
     default: local
   linux-local-args:
-    description: Checked to be JSON, and ignored.
+    description: Ignored; no installer runs.
     default: '["--toolkit", "--samples"]'
   use-github-cache:
-    description: Whether to keep the finished toolkit in the repository's cache.
-    default: 'true'
+    description: auto keeps the toolkit in the repository's cache where that is faster, up to 2 GB; or true or false.
+    default: auto
   use-local-cache:
     description: Ignored; a runner that keeps its home keeps the toolkit.
     default: 'true'
@@ -43,7 +43,7 @@ runs:
   steps:
     - name: Find cudaup
       id: find
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: ${{ runner.os == 'Windows' && '& "$env:GITHUB_ACTION_PATH/../setup.ps1" find; exit $LASTEXITCODE' || 'sh "$GITHUB_ACTION_PATH/../setup.sh" find' }}
       env:
         ACTION_REF: ${{ github.action_ref }}
@@ -51,17 +51,17 @@ runs:
         CUDAUP_PATH: ${{ inputs.cudaup-path }}
     - id: program
       if: steps.find.outputs.source-key
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.find.outputs.source-key }}
         path: ${{ runner.temp }}/cudaup/bin
     - name: Build cudaup
       if: steps.find.outputs.source-key && steps.program.outputs.cache-hit != 'true'
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: ${{ runner.os == 'Windows' && '& "$env:GITHUB_ACTION_PATH/../setup.ps1" build; exit $LASTEXITCODE' || 'sh "$GITHUB_ACTION_PATH/../setup.sh" build' }}
     - if: steps.find.outputs.source-key && steps.program.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.find.outputs.source-key }}
@@ -69,13 +69,13 @@ runs:
     - name: Resolve
       id: plan
       if: steps.find.outputs.skipped != 'true'
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: cudaup action plan
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
         CUDAUP_FLAVOUR: jimver
     - if: steps.plan.outputs.key
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.plan.outputs.key }}
@@ -83,7 +83,7 @@ runs:
     - name: Install
       id: install
       if: steps.find.outputs.skipped != 'true'
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: cudaup action install
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
@@ -92,21 +92,23 @@ runs:
       id: pack
       if: steps.install.outputs.save == 'true'
       continue-on-error: true
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: cudaup action pack
       env:
+        CUDAUP_INPUTS: ${{ toJSON(inputs) }}
+        CUDAUP_FLAVOUR: jimver
         CUDAUP_TOOLKIT: ${{ steps.install.outputs.path }}
         CUDAUP_BUNDLE: ${{ steps.plan.outputs.bundle }}
-    - if: steps.pack.outcome == 'success'
-      uses: actions/cache/save@v5
+    - if: steps.pack.outputs.packed == 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.plan.outputs.key }}
         path: ${{ steps.plan.outputs.bundle }}
     - name: Free the bundle's space
-      if: steps.pack.outcome == 'success'
+      if: steps.pack.outputs.packed == 'true'
       continue-on-error: true
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: cudaup action discard
       env:
         CUDAUP_BUNDLE: ${{ steps.plan.outputs.bundle }}

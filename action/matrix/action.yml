@@ -24,7 +24,7 @@ runs:
   steps:
     - name: Find cudaup
       id: find
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: ${{ runner.os == 'Windows' && '& "$env:GITHUB_ACTION_PATH/../setup.ps1" find; exit $LASTEXITCODE' || 'sh "$GITHUB_ACTION_PATH/../setup.sh" find' }}
       env:
         ACTION_REF: ${{ github.action_ref }}
@@ -32,24 +32,24 @@ runs:
         CUDAUP_PATH: ${{ inputs.cudaup-path }}
     - id: program
       if: steps.find.outputs.source-key
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.find.outputs.source-key }}
         path: ${{ runner.temp }}/cudaup/bin
     - name: Build cudaup
       if: steps.find.outputs.source-key && steps.program.outputs.cache-hit != 'true'
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: ${{ runner.os == 'Windows' && '& "$env:GITHUB_ACTION_PATH/../setup.ps1" build; exit $LASTEXITCODE' || 'sh "$GITHUB_ACTION_PATH/../setup.sh" build' }}
     - if: steps.find.outputs.source-key && steps.program.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         key: ${{ steps.find.outputs.source-key }}
         path: ${{ runner.temp }}/cudaup/bin
     - name: Check the matrix
       id: matrix
-      shell: ${{ runner.os == 'Windows' && 'pwsh' || 'sh' }}
+      shell: ${{ runner.os == 'Windows' && 'powershell' || 'sh' }}
       run: cudaup action matrix
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}

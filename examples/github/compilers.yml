@@ -14,13 +14,14 @@ jobs:
     needs: plan
     strategy:
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
-    runs-on: ubuntu-24.04 # has each of these compilers
+    runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
       - uses: OWNER/cudaup/action@v1
         with:
           cuda: ${{ matrix.release }}
           host-compiler: ${{ matrix.host-compiler }}
+          fetch-compiler: true
           arch: '80'
       - run: cmake -B build -DCMAKE_CUDA_STANDARD="$STANDARD" && cmake --build build
         env:

@@ -1,4 +1,5 @@
 # A release build for sm_121 on x86_64, Arm and Windows, with the oldest CUDA that can make it.
+# Nothing is run here, so link-only spares the download of cuBLAS.
 on:
   push:
     tags: ['v*']
@@ -11,7 +12,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: OWNER/cudaup/action@v1
-        with: {arch: sm_121, pick: oldest, components: 'compiler,cublas'}
+        with: {arch: sm_121, pick: oldest, components: 'compiler,cublas', link-only: true}
       - shell: bash
         run: |
           cudaup env --arch sm_121 --format cmake >cuda.cmake

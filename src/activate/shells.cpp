@@ -4,6 +4,7 @@
 
 #include "base/embedded.hpp"
 #include "os/filesystem.hpp"
+#include "os/machine.hpp"
 
 namespace cudaup {
 namespace {
@@ -19,6 +20,17 @@ std::string cmd_text(const std::string& text) {
     escaped += letter;
   }
   return escaped;
+}
+
+// Git Bash and MSYS2 write C:\a;C:\b as /c/a:/c/b.
+std::string msys_path_list(const std::string& list) {
+  return join(map_to(split(list, ";"),
+                     [](const std::string& folder) {
+                       const auto path = replace_all(folder, "\\", "/");
+                       return path.size() >= 2 && path[1] == ':' ? "/" + lower(path.substr(0, 1)) + path.substr(2)
+                                                                 : path;
+                     }),
+              ":");
 }
 
 std::string assignment(const std::string& shell, const std::string& name, const std::optional<std::string>& value) {
@@ -68,7 +80,8 @@ std::string shell_literal(const std::string& shell, const std::string& text) {
 std::string shell_script(const std::string& shell, const Assignments& assignments) {
   std::string script;
   for (const auto& [name, value] : assignments) {
-    script += assignment(shell, name, value);
+    const bool is_msys_path = os::is_windows() && shell != "cmd" && shell != "powershell" && name == "PATH" && value;
+    script += assignment(shell, name, is_msys_path ? msys_path_list(*value) : value);
   }
   if (shell == "cmd" && std::ranges::any_of(script, [](char c) { return static_cast<unsigned char>(c) > 0x7f; })) {
     // cmd reads a batch file in the console's code page, so that is UTF-8 for these lines.

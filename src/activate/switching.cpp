@@ -5,8 +5,6 @@
 namespace cudaup {
 namespace {
 
-const std::string note_variable = "CUDAUP_ACTIVE";
-
 Json read_note(const os::Environment& environment) {
   try {
     return parse_json(value_of(environment, note_variable));

@@ -5,6 +5,8 @@
 // An activation leaves a note of what it changed in CUDAUP_ACTIVE, so that the next one, or none, can take it back.
 namespace cudaup {
 
+inline const std::string note_variable = "CUDAUP_ACTIVE";
+
 // The environment as the user had it. A variable that the user has set since then stays.
 os::Environment deactivated(os::Environment environment);
 // The environment with this toolkit in place of any other.

@@ -348,7 +348,8 @@ class Decider {
   [[nodiscard]] Destination usual_destination() const {
     return {.prefix = settings_.prefix,
             .fills_store = settings_.fills_store,
-            .folder = settings_.workspace ? os::display(*settings_.workspace) : ""};
+            .folder = settings_.workspace ? os::display(*settings_.workspace) : "",
+            .is_writable = settings_.workspace.has_value()};
   }
 
   // An install looks at every file. The others, which must not be felt, look at one.

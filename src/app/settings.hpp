@@ -20,7 +20,7 @@ struct Settings {
   bool fills_store = false;  // with a prefix: also keep the components in the store
   bool locked = false;
   bool upgrade = false;
-  // A CI job's folder. It gets trees of its own, which are the same whether they come from a cache or not.
+  // A CI job's folder. It gets writable trees of its own, which are the same whether they come from a cache or not.
   std::optional<Path> workspace;
 };
 

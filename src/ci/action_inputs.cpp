@@ -5,6 +5,21 @@
 
 namespace cudaup {
 
+namespace {
+
+CacheUse parse_cache_use(const std::string& text) {
+  try {
+    return lower(text) == "auto"       ? CacheUse::where_it_pays
+           : parse_flag("cache", text) ? CacheUse::always
+                                       : CacheUse::never;
+  } catch (Error& error) {
+    error.hint = "write auto, true or false";
+    throw;
+  }
+}
+
+}  // namespace
+
 RawInputs parse_raw_inputs(std::string_view json) {
   return read_json(json, "CUDAUP_INPUTS", Fault::input, [](const Json& object) {
     RawInputs inputs;
@@ -27,7 +42,7 @@ ActionInputs ActionInputs::from(const RawInputs& inputs) {
       {"wheel-index", [&](Text text) { result.network.wheel_index = text; }},
       {for_key, [&](Text text) { result.words[for_key] = text; }},
       {"mirror", [&](Text text) { result.network.mirrors = {text}; }},
-      {"cache", [&](Text text) { result.cache = parse_flag("cache", text); }},
+      {"cache", [&](Text text) { result.cache = parse_cache_use(text); }},
       {"register-visual-studio",
        [&](Text text) { result.register_visual_studio = parse_flag("register-visual-studio", text); }},
       {"file", [&](Text text) { result.matrix.path = os::user_path(text); }},

@@ -3,6 +3,7 @@
 #include "app/context.hpp"
 #include "app/matrix_check.hpp"
 #include "app/settings.hpp"
+#include "ci/cache_policy.hpp"
 
 namespace cudaup {
 
@@ -19,8 +20,8 @@ struct ActionInputs {
   Words words;
   Settings settings;
   NetworkSettings network;
-  bool cache = true;
-  bool register_visual_studio = false;
+  CacheUse cache = CacheUse::where_it_pays;
+  bool register_visual_studio = true;
   MatrixFile matrix;
   bool prune = false;
 };

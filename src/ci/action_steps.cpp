@@ -10,8 +10,12 @@
 #include "app/upkeep.hpp"
 #include "base/embedded.hpp"
 #include "bundle/writer.hpp"
+#include "ci/earlier_use.hpp"
 #include "ci/github.hpp"
 #include "ci/jimver.hpp"
+#include "ci/windows_job.hpp"
+#include "host/machine.hpp"
+#include "host/visual_studio.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
@@ -50,27 +54,35 @@ void set_output(const std::string& name, const std::string& value) {
 std::string summary(const Provided& provided, bool was_cached, double seconds) {
   const auto& selection = provided.plan.selection;
   auto text = fmt::format(
-      "### CUDA {} for {}\n\n{} in {:.1f} s; {} on disk.\n\n| component | version | archive |\n|---|---|--:|\n",
+      "### CUDA {} for {}\n\n{} in {:.1f} s; {} on disk.\n\n| component | version | download |\n|---|---|--:|\n",
       selection.release.text(), selection.platform, was_cached ? "Restored from the cache" : "Installed", seconds,
       human_bytes(provided.toolkit.size));
   for (const auto& component : selection.components) {
     text += fmt::format("| {} | {} | {} |\n", github::cell(component.name), github::cell(component.version),
-                        human_bytes(component.archive.size));
+                        human_bytes(component.download_size()));
   }
   return text + (provided.plan.code.empty() ? "\n" : "\nArchitectures: " + cmake_list(provided.plan.code) + "\n\n");
+}
+
+Path scratch_folder() {
+  return Path(os::variable("RUNNER_TEMP").value_or(fs::temp_directory_path().string())) / "cudaup";
 }
 
 // Both `plan` and `install` work it out; the second time the manifests are cached.
 class Job {
  public:
   Job(const ActionInputs& inputs, bool is_jimver, Context& context, const CommandSink& emit)
-      : inputs_(inputs),
+      : earlier_(os::variable("RUNNER_TEMP") ? EarlierUse::continued_by(inputs, note(), context) : std::nullopt),
+        inputs_(earlier_ ? earlier_->carried_into(inputs) : inputs),
         is_jimver_(is_jimver),
         context_(context),
         emit_(emit),
-        settings_(settings_for(inputs, context)),
-        user_(read_request(inputs.words, Layer::project, context)),
+        settings_(settings_for(inputs_, context)),
+        user_(read_request(inputs_.words, Layer::project, context)),
         decision_(decide(user_, settings_, Purpose::install, context)) {
+    if (earlier_) {
+      decision_ = earlier_->joined_by(std::move(decision_), settings_, context);
+    }
     const auto& selection = choice_of(decision_).plan.selection;
     const auto prefix = settings_.prefix ? os::display(*settings_.prefix) : "";
     key_ = fmt::format("cudaup-{}-{}-{}-{}", stored_format, selection.platform, selection.release.text(),
@@ -105,6 +117,9 @@ class Job {
     const auto& toolkit = provided.toolkit;
 
     activate(provided);
+    if (!toolkit.is_adopted) {
+      EarlierUse{inputs_.words, settings_.prefix, toolkit}.write(note());
+    }
     set_output("release", toolkit.selection.release.text());
     set_output("path", os::display(toolkit.root));
     set_output("architectures", cmake_list(provided.plan.code));
@@ -115,16 +130,25 @@ class Job {
   }
 
  private:
+  static Path note() { return scratch_folder() / "last-use.json"; }
+
   static Settings settings_for(const ActionInputs& inputs, const Context& context) {
     auto settings = inputs.settings;
     settings.workspace = context.folder;
     return settings;
   }
 
-  // A tree that already holds something would make the cached bundle differ from its key.
+  // A tree that already holds something would make the bundle differ from its key. One that links into a Python
+  // environment has no bundle.
   [[nodiscard]] bool uses_cache() const {
     const auto* install = std::get_if<Install>(&decision_);
-    return inputs_.cache && install != nullptr && !os::status(Toolkit::receipt_file(install->root));
+    if (install == nullptr || os::status(Toolkit::receipt_file(install->root)) ||
+        install->plan.selection.uses_an_environment()) {
+      return false;
+    }
+    return inputs_.cache == CacheUse::always ||
+           (inputs_.cache == CacheUse::where_it_pays && install->download_size > 0 &&
+            caching_pays(install->plan.selection, os::core_count()));
   }
 
   // Relative to the workspace: actions/cache mixes the path into the key, and runners differ in their folders.
@@ -143,33 +167,45 @@ class Job {
   }
 
   void activate(const Provided& provided) {
-    auto activation = activation_for(provided, Scope::cuda_work, context_);
-    if (is_jimver_) {
-      const auto name = versioned_path_variable(activation.release);
-      if (activation.value(name).empty()) {
-        activation.changes.push_back({Change::Kind::set, name, {activation.root}});
-      }
-      activation.changes.push_back({Change::Kind::set, "CUDA_PATH_VX_Y", {name}});
+    const bool builds_on_windows = os::is_windows() && provided.toolkit.selection.find("cuda_nvcc") != nullptr &&
+                                   runs_here(provided.toolkit.selection.platform);
+    if (builds_on_windows && inputs_.register_visual_studio && !provided.toolkit.is_adopted) {
+      register_for_job(provided.toolkit, context_);
     }
-    const auto files = github::activation_files(activation, os::environment());
+    github::Files files;
+    if (is_jimver_) {
+      warn_of_default_compiler(provided);
+      files = github::activation_files(
+          as_jimver_activates(cudaup::activate(provided.toolkit, provided.plan, {.library_path = true})),
+          os::environment(), github::Note::none);
+    } else {
+      auto activation = activation_for(provided, Scope::cuda_work, context_);
+      if (builds_on_windows) {
+        add_developer_environment(provided, activation, context_);
+      }
+      files = github::activation_files(activation, os::environment());
+      const auto matcher = scratch_folder() / "nvcc-matcher.json";
+      os::replace_file(matcher, embedded("action/nvcc-matcher.json"), os::Durability::cache);
+      emit_(github::command("add-matcher", os::display(matcher)));
+    }
     github::append("GITHUB_ENV", files.env);
     github::append("GITHUB_PATH", files.path);
+  }
 
-    const Path scratch = os::variable("RUNNER_TEMP").value_or(fs::temp_directory_path().string());
-    const auto matcher = scratch / "cudaup" / "nvcc-matcher.json";
-    os::replace_file(matcher, embedded("action/nvcc-matcher.json"), os::Durability::cache);
-    emit_(github::command("add-matcher", os::display(matcher)));
-
-    try {
-      if (inputs_.register_visual_studio) {
-        set_visual_studio_registration(provided.toolkit, true, context_.reporter);
-      }
-    } catch (const Error& error) {
-      context_.reporter.warn("not registered with Visual Studio: " + error.summary());
+  // Jimver's action chooses no compiler, so neither does its flavour.
+  void warn_of_default_compiler(const Provided& provided) const {
+    const auto choice = compiler_for(provided, context_);
+    if (!choice.problem.empty()) {
+      context_.reporter.warn(choice.problem + "; " + choice.advice);
+    } else if (choice.compiler && choice.differs_from_cxx && !context_.compilers().has_users_choice()) {
+      context_.reporter.warn("this CUDA does not work with the default compiler; " +
+                             (os::is_windows() ? toolset_advice(*choice.compiler)
+                                               : "set CUDAHOSTCXX to " + os::display(choice.compiler->path)));
     }
   }
 
-  const ActionInputs& inputs_;
+  std::optional<EarlierUse> earlier_;
+  ActionInputs inputs_;
   bool is_jimver_;
   Context& context_;
   const CommandSink& emit_;
@@ -183,18 +219,44 @@ Path path_in(const std::string& variable) {
   return os::user_path(os::variable(variable).value_or(""));
 }
 
+// A hosted Windows runner's usual home is on its slow drive. A self-hosted one's keeps toolkits between jobs.
+std::optional<Home> home_on_the_fast_drive() {
+  const bool is_hosted = os::variable("RUNNER_TEMP") && os::variable("RUNNER_ENVIRONMENT") != "self-hosted";
+  return os::is_windows() && is_hosted && !os::variable("CUDAUP_HOME")
+             ? std::optional(Home::at(scratch_folder() / "home"))
+             : std::nullopt;
+}
+
+void pack(CacheUse use, Reporter& reporter) {
+  const auto bundle = path_in("CUDAUP_BUNDLE");
+  write_bundle(toolkit_at(path_in("CUDAUP_TOOLKIT")), bundle);
+  const auto size = fs::file_size(bundle);
+  const bool fits = use == CacheUse::always || size <= largest_cache_entry;
+  if (!fits) {
+    os::remove_file(bundle);
+    reporter.info(
+        fmt::format("not cached, as it would take {}; `cache: true` caches it all the same", human_bytes(size)));
+  }
+  set_output("packed", fits ? "true" : "false");
+}
+
 void run_step(const std::string& step, Reporter& reporter, const CommandSink& emit) {
   const bool is_jimver = os::variable("CUDAUP_FLAVOUR") == "jimver";
   const auto raw = parse_raw_inputs(os::variable("CUDAUP_INPUTS").value_or("{}"));
   const auto inputs = ActionInputs::from(is_jimver ? from_jimver(raw, os::is_windows(), reporter) : raw);
-  auto context = Context::for_this_process(inputs.network, reporter);
+  const auto faster_home = home_on_the_fast_drive();
+  Context context(faster_home ? faster_home : Home::find(), fs::current_path(), inputs.network, reporter);
   context.suggested_command = "";
+  if (faster_home && step == "install" && !is_jimver) {
+    github::append("GITHUB_ENV", github::entry("CUDAUP_HOME", os::display(faster_home->root())));
+  }
+
   if (step == "plan") {
     Job(inputs, is_jimver, context, emit).plan();
   } else if (step == "install") {
     Job(inputs, is_jimver, context, emit).install();
   } else if (step == "pack") {
-    write_bundle(toolkit_at(path_in("CUDAUP_TOOLKIT")), path_in("CUDAUP_BUNDLE"));
+    pack(inputs.cache, reporter);
   } else if (step == "discard") {
     os::remove_file(path_in("CUDAUP_BUNDLE"));
   } else if (step == "matrix") {

@@ -40,11 +40,15 @@ std::string cell(const std::string& text) {
   return result;
 }
 
-Files activation_files(const Activation& activation, const os::Environment& environment) {
+Files activation_files(const Activation& activation, os::Environment environment, Note note) {
+  if (note == Note::none) {
+    environment.erase(note_variable);
+  }
   Files files;
   // A variable cannot be unset there, and PATH only added to.
   for (const auto& [name, value] : assignments(environment, switched(environment, activation), &activation)) {
-    if (name != "PATH" && (value || environment.contains(os::variable_key(name)))) {
+    if (name != "PATH" && (name != note_variable || note == Note::kept) &&
+        (value || environment.contains(os::variable_key(name)))) {
       files.env += entry(name, value.value_or(""));
     }
   }

@@ -16,7 +16,9 @@ struct Files {
   std::string env;
   std::string path;
 };
-Files activation_files(const Activation& activation, const os::Environment& environment);
+// With no note, no earlier activation is taken back, and this one cannot be.
+enum class Note : std::uint8_t { kept, none };
+Files activation_files(const Activation& activation, os::Environment environment, Note note = Note::kept);
 
 // Appends to the file that this variable names. False outside a workflow, where it is not set.
 bool append(const std::string& variable, std::string_view text);

@@ -40,7 +40,7 @@ RawInputs from_jimver(RawInputs inputs, bool on_windows, Reporter& reporter) {
     throw Error(Fault::input, "method cannot be " + quote(method), "write local or network; they now mean the same");
   }
   // These steer an installer, a log and a cache that there are none of here.
-  take_list(inputs, "linux-local-args");
+  take(inputs, "linux-local-args");
   take(inputs, "log-file-suffix");
   take(inputs, "use-local-cache");
 
@@ -55,11 +55,19 @@ RawInputs from_jimver(RawInputs inputs, bool on_windows, Reporter& reporter) {
   }
   inputs["components"] = join(components_for(packages, on_windows, reporter), ",");
   inputs["cache"] = take(inputs, "use-github-cache");
-  if (on_windows && (wants_all || contains(packages, "visual_studio_integration"))) {
-    inputs["register-visual-studio"] = "true";
-  }
+  inputs["register-visual-studio"] = wants_all || contains(packages, "visual_studio_integration") ? "true" : "false";
   std::erase_if(inputs, [](const auto& input) { return input.second.empty(); });
   return inputs;
+}
+
+Activation as_jimver_activates(Activation activation) {
+  std::erase_if(activation.changes, [](const Change& change) {
+    return change.name != "PATH" && change.name != "LD_LIBRARY_PATH" && change.name != "CUDA_PATH";
+  });
+  const auto name = versioned_path_variable(activation.release);
+  activation.changes.push_back({Change::Kind::set, name, {activation.root}});
+  activation.changes.push_back({Change::Kind::set, "CUDA_PATH_VX_Y", {name}});
+  return activation;
 }
 
 }  // namespace cudaup

@@ -14,6 +14,19 @@ Strings read_record(const Path& record) {
   return split(os::read_file(record).value_or(""), "\n");
 }
 
+std::vector<Path> customization_folders(const os::Environment& environment) {
+  std::vector<Path> folders;
+  for (const auto& instance : visual_studio_instances(environment)) {
+    const auto platforms = instance / "MSBuild" / "Microsoft" / "VC";
+    for (const auto& version : os::list_folder(platforms)) {
+      if (auto folder = platforms / version / "BuildCustomizations"; fs::is_directory(folder)) {
+        folders.push_back(std::move(folder));
+      }
+    }
+  }
+  return folders;
+}
+
 }  // namespace
 
 std::vector<Path> visual_studio_instances(const os::Environment& environment) {
@@ -62,11 +75,12 @@ os::Environment developer_environment(const Path& cl, const os::Environment& env
                                                 cl.parent_path().filename().string(), toolset.filename().string()));
   const auto [exit_code, output] =
       os::capture({value_of(environment, "COMSPEC"), "/d", "/c", "call", os::display(script.path())}, given, seconds);
+  // PLATFORM would become the default of every MSBuild solution, .NET ones too.
   os::Environment changed;
   for (const auto& line : split(exit_code == 0 ? output : "", "\r\n")) {
     const auto equals = line.find('=');
     const auto name = os::variable_key(line.substr(0, equals));
-    if (equals != std::string::npos && equals > 0 && name != "PROMPT" &&
+    if (equals != std::string::npos && equals > 0 && name != "PROMPT" && name != "PLATFORM" &&
         trim(value_of(given, name)) != line.substr(equals + 1)) {
       changed[name] = line.substr(equals + 1);
     }
@@ -85,27 +99,20 @@ Strings register_with_visual_studio(const Path& toolkit, const Path& record, con
   }
   Strings folders;
   auto copies = read_record(record);
-  for (const auto& instance : visual_studio_instances(environment)) {
-    const auto platforms = instance / "MSBuild" / "Microsoft" / "VC";
-    for (const auto& version : os::list_folder(platforms)) {
-      const auto folder = platforms / version / "BuildCustomizations";
-      if (!fs::is_directory(folder)) {
-        continue;
-      }
-      for (const auto& name : names) {
-        if (!fs::exists(folder / name) && fs::is_regular_file(source / name)) {
-          add_once(copies, os::display(folder / name));
-          os::replace_file(record, join(copies, "\n"));
-          try {
-            os::replace_file(folder / name, os::read_file(source / name).value_or(""));
-          } catch (Error& error) {
-            error.hint = "writing into Visual Studio needs an administrator; CMake's -T cuda=<folder> does not";
-            throw;
-          }
+  for (const auto& folder : customization_folders(environment)) {
+    for (const auto& name : names) {
+      if (!fs::exists(folder / name) && fs::is_regular_file(source / name)) {
+        add_once(copies, os::display(folder / name));
+        os::replace_file(record, join(copies, "\n"));
+        try {
+          os::replace_file(folder / name, os::read_file(source / name).value_or(""));
+        } catch (Error& error) {
+          error.hint = "writing into Visual Studio needs an administrator; CMake's -T cuda=<folder> does not";
+          throw;
         }
       }
-      folders.push_back(os::display(folder));
     }
+    folders.push_back(os::display(folder));
   }
   if (folders.empty()) {
     throw Error(Fault::other, "vswhere reports no Visual Studio with C++ tools",
@@ -121,6 +128,19 @@ void unregister_from_visual_studio(const Path& record) {
     }
   }
   os::remove_all(record);
+}
+
+bool has_newer_registration(const Version& release, const os::Environment& environment) {
+  for (const auto& folder : customization_folders(environment)) {
+    for (const auto& file : os::list_folder(folder)) {
+      std::string_view name = file;
+      if (take_prefix(name, "CUDA ") && take_suffix(name, ".props") &&
+          Version::try_parse(name).value_or(Version{}) > Version::parse(release.series())) {
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 }  // namespace cudaup

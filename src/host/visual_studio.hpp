@@ -22,4 +22,7 @@ Strings register_with_visual_studio(const Path& toolkit, const Path& record, con
 // Deletes the copies that the record names, and the record.
 void unregister_from_visual_studio(const Path& record);
 
+// Whether any instance has the MSBuild files of a later series, which CMake's generator takes before these.
+bool has_newer_registration(const Version& release, const os::Environment& environment);
+
 }  // namespace cudaup

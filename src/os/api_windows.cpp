@@ -52,41 +52,21 @@ bool last_error_is_absence() {
 
 }  // namespace cudaup::os
 
-#ifdef __MINGW32__
-// MinGW's std::filesystem writes narrow paths as UTF-8, but reads them through this facet, which goes by a C locale
-// that msvcrt cannot set to UTF-8. These definitions take the place of the library's, so all five are needed.
-using WideFacet = std::codecvt<wchar_t, char, std::mbstate_t>;
+#ifdef CUDAUP_NARROW_PATH_READER
+// MinGW's std::filesystem writes narrow paths as UTF-8, but reads them by a C locale that msvcrt cannot set to UTF-8.
+// The linker's --wrap, in CMakeLists.txt, sends its call of codecvt::do_in here.
+std::codecvt_base::result read_path_as_utf8(const void* /*facet*/, std::mbstate_t& /*state*/, const char* from,
+                                            const char* from_end, const char*& from_next, wchar_t* to,
+                                            const wchar_t* to_end,
+                                            wchar_t*& to_next) asm("__wrap_" CUDAUP_NARROW_PATH_READER);
 
-namespace {
-template <class From, class To>
-std::codecvt_base::result hand_over(const std::basic_string<To>& text, const From* from, const From* from_end,
-                                    const From*& from_next, To* to, To* to_end, To*& to_next) {
+std::codecvt_base::result read_path_as_utf8(const void* /*facet*/, std::mbstate_t& /*state*/, const char* from,
+                                            const char* from_end, const char*& from_next, wchar_t* to,
+                                            const wchar_t* to_end, wchar_t*& to_next) {
+  const auto text = cudaup::os::wide({from, from_end});
   const bool fits = std::ssize(text) <= to_end - to;
   from_next = fits ? from_end : from;
   to_next = fits ? std::copy(text.begin(), text.end(), to) : to;
   return fits ? std::codecvt_base::ok : std::codecvt_base::partial;
-}
-}  // namespace
-
-WideFacet::result WideFacet::do_in(state_type& /*state*/, const char* from, const char* from_end,
-                                   const char*& from_next, wchar_t* to, wchar_t* to_end, wchar_t*& to_next) const {
-  return hand_over(cudaup::os::wide({from, from_end}), from, from_end, from_next, to, to_end, to_next);
-}
-
-WideFacet::result WideFacet::do_out(state_type& /*state*/, const wchar_t* from, const wchar_t* from_end,
-                                    const wchar_t*& from_next, char* to, char* to_end, char*& to_next) const {
-  return hand_over(cudaup::os::narrow({from, from_end}), from, from_end, from_next, to, to_end, to_next);
-}
-
-int WideFacet::do_length(state_type& /*state*/, const char* from, const char* end, std::size_t most) const {
-  return static_cast<int>(std::min(static_cast<std::size_t>(end - from), most));
-}
-
-int WideFacet::do_encoding() const noexcept {
-  return 0;
-}
-
-int WideFacet::do_max_length() const noexcept {
-  return 4;
 }
 #endif

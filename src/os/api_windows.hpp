@@ -2,6 +2,7 @@
 
 #include <windows.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 
@@ -18,13 +19,14 @@ std::wstring extended(const std::filesystem::path& path);
 Error last_error(const char* verb, const std::filesystem::path& path);
 bool last_error_is_absence();
 
-// Virus scanners and indexers hold new files for a moment. Tries for two seconds, then leaves the last error set.
+// Virus scanners and indexers hold new files for a moment. Tries for about that long, then leaves the last error set.
 template <class Call>
-bool despite_scanners(const Call& call) {
-  for (DWORD pause = 1; !call(); pause *= 2) {
+bool despite_scanners(const Call& call, DWORD seconds = 2) {
+  constexpr DWORD longest_pause = 500;
+  for (DWORD pause = 1, waited = 0; !call(); waited += pause, pause = std::min(2 * pause, longest_pause)) {
     const DWORD error = GetLastError();
     if ((error != ERROR_SHARING_VIOLATION && error != ERROR_ACCESS_DENIED && error != ERROR_LOCK_VIOLATION) ||
-        pause > 1024) {
+        waited > seconds * 1000) {
       return false;
     }
     Sleep(pause);

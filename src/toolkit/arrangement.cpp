@@ -167,6 +167,11 @@ class Arranger {
                                             shell_word(*program))));
       }
     }
+    // CMake 3.25 knows a toolkit without nvcc only by this file.
+    if (const auto* cudart = toolkit_.find("cuda_cudart");
+        cudart != nullptr && cudart->filter != Filter::runtime_only && toolkit_.find("cuda_nvcc") == nullptr) {
+      add_if_free(Addition::with_text({.path = "version.txt"}, "CUDA Version " + toolkit_.release.text() + "\n"));
+    }
     // So that a build can ask for "cudart" and follow whichever toolkit is active.
     for (const auto& path : pkg_config) {
       if (std::string_view stem = path; take_suffix(stem, "-" + toolkit_.release.series() + ".pc")) {

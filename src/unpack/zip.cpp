@@ -1,7 +1,7 @@
 #include "unpack/zip.hpp"
 
-#include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
+#include <crc.h>
+#include <igzip_lib.h>
 
 #include <array>
 

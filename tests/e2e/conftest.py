@@ -70,3 +70,25 @@ def drivers(build_library):
         pytest.skip("a real driver would answer where a stand-in declines")
     folders = [build_library("driver.c", name).parent for name in ("libnvidia-ml.so.1", "libcuda.so.1")]
     return {"LD_LIBRARY_PATH": ":".join(map(str, folders))}
+
+
+@pytest.fixture
+def runner(box):
+    """The variables of a runner, and a function that gives what a step wrote to one of its files."""
+    names = ("GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_ENV", "GITHUB_STEP_SUMMARY")
+    box.env |= {name: box.write(name, "") for name in names} | {"RUNNER_TEMP": box.folder, "RUNNER_OS": "Linux"}
+    return lambda name: (box.cwd / name).read_text()
+
+
+@pytest.fixture
+def studios(box):
+    """Two instances of Visual Studio, and a vswhere that reports them."""
+    folders = []
+    for name, toolset in (("Community", "14.51.1"), ("BuildTools", "14.44.2")):
+        box.write(f"{name}/VC/Tools/MSVC/{toolset}/bin/Hostx64/x64/cl.exe", "")
+        folders.append(box.write(f"{name}/MSBuild/Microsoft/VC/v170/BuildCustomizations/masm.props", "theirs").parent)
+    lines = "".join(f'puts("{(box.cwd / name).as_posix()}");' for name in ("Community", "BuildTools"))
+    source = box.write("vswhere.c", f"int puts(const char*); int main(void) {{ {lines} }}")
+    subprocess.run([tool("x86_64-w64-mingw32-gcc-posix"), source, "-o", box.bin / "vswhere.exe"], check=True)
+    box.env["WINEPATH"] = "Z:" + str(box.bin).replace("/", "\\")
+    return folders

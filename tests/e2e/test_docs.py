@@ -24,6 +24,8 @@ def test_the_commands_that_a_page_shows(bare, page):
     for name in ("python", "pip", "julia", "cmake"):
         bare.program(name, "echo 12.9")
     for command in commands(page):
+        # A failure inside eval "$(...)" would go unseen.
+        command = re.sub(r'eval "(\$\(.*\))"', r'script=\1; eval "$script"', command)
         bare.shell(command, code=int((re.findall(r"# exits (\d)", command) or [0])[0]))
 
 

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-import os
+import re
+import shutil
 import subprocess
 
 import pytest
@@ -116,7 +117,7 @@ def test_an_old_installer_is_verified_unpacked_and_fetched_once(bare, platform, 
     path.parent.mkdir(parents=True)
     expected = make(bare.folder / "payload", path)
     request = ["--locked", "--platform", platform, "--store", "--prefix", "tree"]
-    if os.statvfs(bare.folder).f_bavail * os.statvfs(bare.folder).f_frsize < 10**10:
+    if shutil.disk_usage(bare.folder).free < 10**10:
         pytest.skip("an installer is taken to need 9 GB")
     message = bare.refuse(5, "install", *request)
     assert "about 3.0 GB" in message and archive["sha256"] in message
@@ -195,18 +196,13 @@ def test_use_can_set_and_restore_the_users_environment(box):
     assert registry() == before
 
 
-@pytest.fixture
-def studios(box):
-    """Two instances of Visual Studio, and a vswhere that reports them."""
-    folders = []
-    for name, toolset in (("Community", "14.51.1"), ("BuildTools", "14.44.2")):
-        box.write(f"{name}/VC/Tools/MSVC/{toolset}/bin/Hostx64/x64/cl.exe", "")
-        folders.append(box.write(f"{name}/MSBuild/Microsoft/VC/v170/BuildCustomizations/masm.props", "theirs").parent)
-    lines = "".join(f'puts("{(box.cwd / name).as_posix()}");' for name in ("Community", "BuildTools"))
-    source = box.write("vswhere.c", f"int puts(const char*); int main(void) {{ {lines} }}")
-    subprocess.run([tool("x86_64-w64-mingw32-gcc-posix"), source, "-o", box.bin / "vswhere.exe"], check=True)
-    box.env["WINEPATH"] = "Z:" + str(box.bin).replace("/", "\\")
-    return folders
+@windows
+def test_git_bash_gets_bash_with_its_own_kind_of_path(box):
+    root = box.install("13")
+    script = box.run("env", "13", env={"MSYSTEM": "MINGW64"}).stdout
+    (folders,) = re.findall(r"export PATH='(.*)'", script)
+    assert re.fullmatch(r"/[a-z]/.*", folders) and folders.split(":")[0].endswith(f"/{root.name}/bin")
+    assert ";" not in folders and "\\" not in folders and "export CUDA_PATH=" in script
 
 
 @windows

@@ -10,7 +10,7 @@ namespace cudaup {
 namespace {
 
 std::string usual_shell() {
-  return os::is_windows() ? "powershell" : "bash";
+  return os::is_windows() && !os::variable("MSYSTEM") ? "powershell" : "bash";
 }
 
 std::string format_named(const std::string& spelling) {

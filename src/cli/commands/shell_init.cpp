@@ -11,7 +11,7 @@ class ShellInitCommand : public Command {
   }
 
   int run(Session& session) const override {
-    const auto name = shell_.value_or(Path(os::variable("SHELL").value_or("powershell")).filename().string());
+    const auto name = shell_.value_or(Path(os::variable("SHELL").value_or("powershell")).stem().string());
     const auto shell = shell_named(name);
     if (shell.empty() || shell == "cmd") {
       throw Error(Fault::input, "there is no hook for the shell " + quote(name),

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from rig.box import CACHE, ROOT, tool
+from rig.box import CACHE, ROOT, missing, tool
 
 MIRROR = CACHE / "test-mirror"
 
@@ -13,7 +13,7 @@ MIRROR = CACHE / "test-mirror"
 def real(bare, tmp_path_factory):
     """A box with the samples, stale CUDA variables, and a home that the tests share."""
     if not (MIRROR / "cuda/redist/redistrib_13.0.2.json").exists():
-        pytest.skip("there is no mirror of real binaries; scripts/test --full makes one where micromamba is installed")
+        missing("there is no mirror of real binaries; scripts/test --full makes one where micromamba is installed")
     bare.server.root = MIRROR
     shutil.copytree(ROOT / "tests/e2e/samples", bare.cwd, dirs_exist_ok=True)
     shutil.copy(ROOT / "examples/container/saxpy.cu", bare.cwd)

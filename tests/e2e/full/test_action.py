@@ -11,6 +11,9 @@ import pytest
 from rig.box import BINARY, CACHE, REDIST, ROOT, needs_redist, tool
 from rig.server import free_port
 
+(CACHE_COMMIT,) = {
+    ref for path in (ROOT / "action").rglob("*.yml") for ref in re.findall(r"uses: \S+@(\S+)", path.read_text())
+}
 CACHE_STEP = """import * as cache from '@actions/cache'; import * as core from '@actions/core';
 const [paths, key] = [[core.getInput('path')], core.getInput('key')];"""
 CACHE_CALLS = {
@@ -32,11 +35,13 @@ def act(real, node_modules):
         (stand_in / name / "main.mjs").write_text(CACHE_STEP + call)
     (real.folder / "node_modules").symlink_to(node_modules)
     source = real.folder / "source"
-    shutil.copytree(ROOT / "action", source / "action")
-    for name in ("CMakeLists.txt", "install.sh"):
+    for name in ("action", "cmake", "manifests", "platforms", "src", "scripts"):
+        shutil.copytree(ROOT / name, source / name)
+    for name in ("CMakeLists.txt", "CMakePresets.json", "pyproject.toml", "install.sh"):
         shutil.copy(ROOT / name, source)
     real.server.root = real.mirror.root
-    (real.mirror.root / "cuda").symlink_to(CACHE / "test-mirror/cuda")
+    for name in ("cuda", "wheels"):
+        (real.mirror.root / name).symlink_to(CACHE / "test-mirror" / name)
     (release := real.mirror.root / "release").mkdir()
     shutil.copy(BINARY, release / "cudaup-linux-x86_64")
     real.shell(f"cd {release}; sha256sum cudaup-* >SHA256SUMS; cd {real.cwd}; git init -q")
@@ -47,7 +52,7 @@ def act(real, node_modules):
         labels = "".join(f" -P {label}=-self-hosted" for label in ("ubuntu-latest", "ubuntu-24.04"))
         command = f"""{program} push{labels} --action-offline-mode --container-daemon-socket - --concurrent-jobs 1 \
             --cache-server-addr 127.0.0.1 --cache-server-port {port} --cache-server-path ../cache-server \
-            --artifact-server-addr 127.0.0.1 --local-repository actions/cache@v5={stand_in} \
+            --artifact-server-addr 127.0.0.1 --local-repository actions/cache@{CACHE_COMMIT}={stand_in} \
             --local-repository OWNER/cudaup@v1={source} {" ".join(flags)} 2>&1"""
         env = {
             "PATH": f"{real.folder}/tools:/usr/bin:/bin",
@@ -78,7 +83,7 @@ def test_cold_then_from_the_cache_then_with_a_damaged_entry(real, act):
     )
     script = f"""nvcc -arch=sm_$CUDAARCHS plain/kernel.cu; cudaup verify; test ! -e .cudaup-*
         test "$CUDA_PATH" = '${{{{ steps.cuda.outputs.path }}}}'; echo "got {outputs}" """
-    text = workflow("action", {"cuda": "13.0", "arch": "121"}, script)
+    text = workflow("action", {"cuda": "13.0", "arch": "121", "cache": "true"}, script)
     assert "got 13.0.2|121|false|false" in act(text)
     real.server.requests.clear()
     assert "got 13.0.2|121|true|false" in act(text) and not real.server.asked("archive")
@@ -126,7 +131,7 @@ def test_the_compilers_example_feeds_its_matrix(real, act):
 
 def test_the_release_example(real, act):
     shutil.copytree(real.cwd / "plain", real.cwd, dirs_exist_ok=True)
-    text = example("github/release.yml").replace("compiler,cublas", "compiler")
+    text = example("github/release.yml")
     assert "Built target kernel" in act(text, "--matrix os:ubuntu-latest")
 
 
@@ -155,77 +160,6 @@ def test_the_gitlab_example(real):
 )
 def test_every_row_of_the_examples_resolves(bare, name, flags, rows):
     assert len(bare.json("matrix", ROOT / "examples" / name, *flags, "--mirror", REDIST)["include"]) == rows
-
-
-@pytest.fixture
-def runner(box):
-    """The variables of a runner, and a function that gives what a step wrote to one of its files."""
-    names = ("GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_ENV", "GITHUB_STEP_SUMMARY")
-    box.env |= {name: box.write(name, "") for name in names} | {"RUNNER_TEMP": box.folder, "RUNNER_OS": "Linux"}
-    return lambda name: (box.cwd / name).read_text()
-
-
-def test_macos_is_skipped_before_anything_is_fetched_and_only_when_asked(box, runner):
-    box.env |= {"RUNNER_OS": "macOS", "ACTION_REF": "v1", "CUDAUP_RELEASE_URL": box.server.url}
-    assert "if-unsupported: skip" in box.shell(f"sh {ROOT}/action/setup.sh find", code=3).stdout
-    box.shell(f"sh {ROOT}/action/setup.sh find", env={"IF_UNSUPPORTED": "skip"})
-    assert runner("GITHUB_OUTPUT") == "skipped=true\n" and not box.server.requests
-
-
-@pytest.mark.parametrize("ref", ["main", "v1"])
-def test_a_ref_with_no_release_is_built_from_source(box, runner, ref):
-    box.shell(
-        f"git clone -q file://{ROOT} clone; sh clone/action/setup.sh find",
-        env={"ACTION_REF": ref, "CUDAUP_RELEASE_URL": box.server.url},
-    )
-    assert "source-key=cudaup-program-" in runner("GITHUB_OUTPUT") and bool(box.server.requests) == (ref == "v1")
-    if ref == "main":
-        env = {"PATH": f"/usr/bin:/bin:{Path(tool('micromamba')).parent}", "CUDAUP_DEV_CACHE": CACHE}
-        box.shell(f"sh clone/action/setup.sh build; {runner('GITHUB_PATH').strip()}/cudaup install 13", env=env)
-
-
-def test_the_windows_script_under_powershell(box, runner):
-    find = [f"& '{ROOT}/action/setup.ps1' find; exit $LASTEXITCODE", ("pwsh", "-NoProfile", "-Command")]
-    (box.mirror.root / "cudaup-windows-x86_64.exe").write_text("released")
-    box.shell(f"cd {box.mirror.root}; sha256sum cudaup-* >SHA256SUMS")
-    box.env |= {"CUDAUP_RELEASE_URL": box.server.url, "POWERSHELL_TELEMETRY_OPTOUT": 1}
-    for env, text in (({"ACTION_REF": "v1"}, "released"), ({"CUDAUP_PATH": box.write("a $b.exe", "local")}, "local")):
-        box.shell(*find, env=env)
-        assert (Path(runner("GITHUB_PATH").splitlines()[0]) / "cudaup.exe").read_text() == text
-    assert "source-key" not in runner("GITHUB_OUTPUT")
-    box.shell(*find, env={"ACTION_REF": "main"})
-    assert "source-key=cudaup-program-windows-" in runner("GITHUB_OUTPUT")
-    (box.mirror.root / "cudaup-windows-x86_64.exe").write_text("swapped")
-    box.shell(*find, env={"ACTION_REF": "v1"}, code=5)
-
-
-def test_the_key_depends_only_on_the_plan_and_the_prefix(box, runner):
-    for inputs in (
-        {"cuda": "12.8"},
-        {"cuda": "12.8.1", "arch": "90"},
-        {"cuda": "12.8", "no-static": "true"},
-        {"cuda": "12.8", "prefix": "p"},
-    ):
-        box.run("action", "plan", env={"CUDAUP_INPUTS": json.dumps(inputs)})
-    first, same, *others = re.findall(r"(?m)^key=(.+)", runner("GITHUB_OUTPUT"))
-    assert first == same and len({first, *others}) == 3
-
-
-def test_a_bare_major_gets_a_notice_a_damaged_bundle_a_warning_and_the_job_a_summary(box, runner):
-    box.env["CUDAUP_INPUTS"] = '{"cuda": "12"}'
-    assert "'12.0' in quotes" in box.run("action", "plan").stdout
-    box.write(re.search(r"bundle=(.+)", runner("GITHUB_OUTPUT"))[1], "damaged")
-    assert "::warning title=cudaup::the cached toolkit" in box.run("action", "install").stdout
-    assert "CUDA 12.8.1" in runner("GITHUB_STEP_SUMMARY") and "nvcc" in runner("GITHUB_STEP_SUMMARY")
-
-
-def test_an_empty_list_of_sub_packages_is_the_whole_toolkit(box, runner):
-    box.run(
-        "action",
-        "install",
-        env={"CUDAUP_INPUTS": '{"cuda": "12.8.1", "sub-packages": "[]"}', "CUDAUP_FLAVOUR": "jimver"},
-    )
-    assert "libcublas" in runner("GITHUB_STEP_SUMMARY") and "nvcc" in runner("GITHUB_STEP_SUMMARY")
 
 
 def test_the_matcher_reads_the_real_nvccs_errors(real):

@@ -6,7 +6,7 @@ import subprocess
 import zipfile
 
 import pytest
-from rig.box import CACHE, conda_tools, tool
+from rig.box import conda_tools, tool
 
 LIBRARIES = "cublas,cufft,curand,nvrtc"
 
@@ -15,7 +15,9 @@ def exports(library):
     """Each symbol's kind, name and version, and the SONAME."""
     lines = subprocess.check_output([tool("readelf"), "-W", "--dyn-syms", "-d", library], text=True).splitlines()
     rows = [line.split() for line in lines if re.match(r" *\d+: ", line)]
-    symbols = {(row[3], row[4], row[7]) for row in rows if len(row) > 7 and row[6] != "UND" and row[4] != "LOCAL"}
+    symbols = {
+        (row[3], row[4], row[7]) for row in rows if len(row) > 7 and row[6] not in ("UND", "ABS") and row[4] != "LOCAL"
+    }
     return symbols, [line.split()[-1] for line in lines if "SONAME" in line]
 
 
@@ -38,7 +40,7 @@ def test_what_is_built_against_either_tree_runs_with_the_whole_one(real, cmake):
     program = conda_tools(f"cmake-{cmake}", f"cmake={cmake}") / "bin/cmake"
     request = ["12.8", "-c", f"compiler,{LIBRARIES}", "--arch", "80-real"]
     for word in ("link-only", "no-static"):
-        report = real.json("install", *request, f"--{word}", "--prefix", word, "--store")
+        report = real.json("install", *request, f"--{word}", "--prefix", word, env={"CUDAUP_HOME": real.home})
         assert {one["source"] for one in report["components"] if one["name"] == "libcublas"} == {"wheel"}
         build = f"{program} -S cmake -B b-{word} -G Ninja; {program} --build b-{word}; nvcc saxpy.cu -lcublas -o b-{word}/own"
         real.run("run", "--prefix", word, "--", "sh", "-ec", build)
@@ -58,7 +60,8 @@ def test_a_program_gets_just_what_it_loads(real):
 
 @pytest.mark.skipif(not os.environ.get("CUDAUP_TEST_PYTORCH"), reason="only with scripts/test --pytorch")
 def test_a_pytorch_extension_builds_and_imports(real):
-    real.env |= {"VIRTUAL_ENV": CACHE / "pytorch", "PATH": f"{CACHE}/pytorch/bin:{real.env['PATH']}"}
+    venv = os.environ["CUDAUP_TEST_PYTORCH"]
+    real.env |= {"VIRTUAL_ENV": venv, "PATH": f"{venv}/bin:{real.env['PATH']}"}
     build = ["pip", "install", "--no-build-isolation", "--no-index", "--no-deps", "-t", "built", "./torch"]
     real.run("run", "--for", "python", "--arch", "80-real", "--", *build)
     real.shell("cd built; python -c 'import torch, twice; twice.twice'")

@@ -4,16 +4,25 @@ import os
 import re
 import shutil
 import subprocess
+import tomllib
 import urllib.request
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from rig.box import BINARY, CACHE, ROOT, tool
+from rig import server as faults
+from rig.box import BINARY, CACHE, ROOT, missing, tool
 from rig.server import free_port, running, wait_for
 
 DIST = ROOT / "dist"
-needs_dist = pytest.mark.skipif(not DIST.is_dir(), reason="scripts/package has not been run")
+needs_dist = pytest.mark.usefixtures("dist")
+
+
+@pytest.fixture
+def dist():
+    if not DIST.is_dir():
+        missing("scripts/package has not been run")
 
 
 @pytest.fixture
@@ -189,7 +198,44 @@ def test_the_install_scripts_check_the_digest(box, script, program):
     assert [path.read_bytes() for path in (box.cwd / "my bin").iterdir()] == [installed]
 
 
-def test_built_from_a_clone_it_works_after_the_clone_is_gone(real):
-    script = f"""git clone -q file://{ROOT} clone; clone/scripts/build; cmake --install clone/build --prefix installed; rm -rf clone
-        {MAIN_JOB.format("installed/bin/cudaup")}"""
-    real.shell(script, env={"PATH": f"/usr/bin:/bin:{Path(tool('micromamba')).parent}", "CUDAUP_DEV_CACHE": CACHE})
+@needs_dist
+def test_the_published_scripts_know_the_repository_and_the_checkouts_own_contact_nobody(box):
+    address = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["urls"]["Repository"]
+    for name, shell in (("install.sh", "sh"), ("install.ps1", tool("pwsh"))):
+        assert f"{address}/releases/latest/download" in (DIST / name).read_text()
+        assert "not a release's" in box.shell(f"{shell} {ROOT / name} bin", code=2).stderr
+
+
+def test_the_repository_is_set_in_one_step(box):
+    box.shell(f"git clone -q file://{ROOT} clone; clone/scripts/set-repository some-one/cuda.up")
+    shown = box.shell(
+        "cd clone; grep -rhoE '[A-Za-z-]+/cuda\\.?up/(action|releases)' *.md docs examples"
+    ).stdout.split()
+    assert set(shown) == {"some-one/cuda.up/action", "some-one/cuda.up/releases"}
+
+
+def test_under_iex_the_windows_script_retries_and_leaves_the_session_as_it_was(box):
+    (box.mirror.root / "cudaup-windows-x86_64.exe").write_text("released")
+    box.shell(f"cd {box.mirror.root}; sha256sum cudaup-* >SHA256SUMS")
+    box.server.fail("windows", faults.status(503))
+    box.env |= {"CUDAUP_RELEASE_URL": box.server.url, "LOCALAPPDATA": box.folder, "POWERSHELL_TELEMETRY_OPTOUT": 1}
+    install = f"Get-Content -Raw {ROOT}/install.ps1 | iex"
+    script = f"""{install}; $env:CUDAUP_RELEASE_URL += '/none'; try {{ {install} }} catch {{ "$_" }}
+        "still here, $ErrorActionPreference$url" """
+    said = box.shell(script, ("pwsh", "-NoProfile", "-Command")).stdout
+    assert "cannot fetch" in said and "still here, Continue\n" in said
+    assert (box.folder / "cudaup/bin/cudaup.exe").read_text() == "released"
+
+
+@needs_dist
+def test_the_wheel_does_the_main_job(real):
+    install = f"/usr/bin/python3 -m venv venv; venv/bin/pip install -q --no-index {DIST}/cudaup-*_x86_64.whl; "
+    real.shell(install + MAIN_JOB.format("venv/bin/cudaup"))
+    (for_windows,) = DIST.glob("*win_amd64*.whl")
+    assert any(name.endswith(".data/scripts/cudaup.exe") for name in zipfile.ZipFile(for_windows).namelist())
+
+
+def test_pip_builds_it_from_the_repository(real):
+    script = f"/usr/bin/python3 -m venv venv; venv/bin/pip install -q git+file://{ROOT}"
+    real.shell(script, env=dict(os.environ) | {"CUDAUP_DEV_CACHE": CACHE})
+    real.shell(MAIN_JOB.format("venv/bin/cudaup"))

@@ -27,10 +27,15 @@ KEPT = ("WINE", "QEMU", "ASAN", "UBSAN", "TSAN", "SYSTEMROOT")
 needs_redist = pytest.mark.skipif(not REDIST.is_dir(), reason="NVIDIA's manifests are not beside the checkout")
 
 
+def missing(reason):
+    """For what scripts/test should have provided."""
+    (pytest.fail if os.environ.get("CUDAUP_STRICT") else pytest.skip)(reason)
+
+
 def tool(name):
-    """The program's path; skips the test where it is missing."""
+    """The program's path."""
     folders = [*CACHE.glob("conda/tools/bin"), "/usr/bin", "/usr/sbin", "/bin", "/sbin", os.environ["PATH"]]
-    return shutil.which(name, path=os.pathsep.join(map(str, folders))) or pytest.skip(f"{name} is not installed")
+    return shutil.which(name, path=os.pathsep.join(map(str, folders))) or missing(f"{name} is not installed")
 
 
 def conda_tools(name, *packages):

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.24)
 project(sample LANGUAGES CXX)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
