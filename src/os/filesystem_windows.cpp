@@ -140,7 +140,7 @@ void make_link(const std::string& /*target*/, const Path& link) {
 void rename(const Path& from, const Path& to) {
   const DWORD flags = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
   // One large DLL that is being scanned holds its whole folder. A folder that is in the way never gives way.
-  const auto in_the_way = status(to);
+  const auto in_the_way = os::status(to);
   const DWORD seconds = in_the_way && in_the_way->type == Status::Type::folder ? 2 : 60;
   if (!despite_scanners([&] { return MoveFileExW(extended(from).c_str(), extended(to).c_str(), flags) != 0; },
                         seconds)) {
