@@ -144,6 +144,9 @@ Error conflict_error(const Conflict& conflict, const UserRequest& user, const Re
   if (const auto& nearest = conflict.nearest) {
     auto words = respelled(user.words, request, nearest->request);
     words.erase(for_key);  // What it says is among the words.
+    if (contains(nearest->request.platforms, nearest->request.platform)) {
+      words.erase("platform");
+    }
     const auto arguments = as_arguments(words);
     error.hint = fmt::format("the nearest request that works gives CUDA {}: {}{}", nearest->release.text(),
                              context.suggested_command, arguments.empty() ? "latest" : arguments);

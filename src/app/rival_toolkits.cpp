@@ -48,7 +48,7 @@ void check_build_folder(const Activation& activation, const Path& folder, Findin
 void check_folders_below(const Activation& activation, const Path& folder, int levels, Findings& findings) {
   constexpr std::size_t most_entries = 500;
   check_build_folder(activation, folder, findings);
-  const auto entries = levels > 0 ? os::list_entries(folder) : std::vector<os::FolderEntry>{};
+  const auto entries = levels > 0 ? os::readable_entries(folder) : std::vector<os::FolderEntry>{};
   for (const auto& [name, type] : entries) {
     if (type == os::Status::Type::folder && !name.starts_with('.') && entries.size() <= most_entries) {
       check_folders_below(activation, folder / name, levels - 1, findings);

@@ -65,7 +65,7 @@ std::string summary(const Provided& provided, bool was_cached, double seconds) {
 }
 
 Path scratch_folder() {
-  return Path(os::variable("RUNNER_TEMP").value_or(fs::temp_directory_path().string())) / "cudaup";
+  return os::absolute(os::variable("RUNNER_TEMP").value_or(fs::temp_directory_path().string())) / "cudaup";
 }
 
 // Both `plan` and `install` work it out; the second time the manifests are cached.

@@ -128,8 +128,9 @@ class StubWriter {
   void add_hash() {
     const auto count = static_cast<std::uint32_t>(symbols_.size());
     const std::uint32_t bucket_count = count / 4 + 1;
-    std::vector<std::uint32_t> words{bucket_count, count};
-    words.resize(std::size_t{2} + bucket_count + count);
+    std::vector<std::uint32_t> words(std::size_t{2} + bucket_count + count);
+    words[0] = bucket_count;
+    words[1] = count;
     for (std::uint32_t i = 1; i < count; ++i) {
       words[2 + bucket_count + i] =
           std::exchange(words[2 + classic_hash(exports_.items[i - 1].name) % bucket_count], i);

@@ -138,20 +138,20 @@ Discarded::~Discarded() {
   }
 }
 
-std::vector<FolderEntry> list_entries(const Path& path) {
-  using enum Status::Type;
-  std::vector<FolderEntry> entries;
-  std::error_code failure;
-  for (fs::directory_iterator entry(path, failure); !failure && entry != fs::directory_iterator();
-       entry.increment(failure)) {
-    std::error_code gone;
-    auto type = entry->is_symlink(gone) ? link : other;
-    if (type != link && (entry->is_directory(gone) || entry->is_regular_file(gone))) {
-      type = entry->is_directory(gone) ? folder : file;
-    }
-    entries.push_back({entry->path().filename().string(), type});
+Strings list_folder(const Path& folder) {
+  auto names = map_to(list_entries(folder), [](const FolderEntry& entry) { return entry.name; });
+  std::ranges::sort(names);
+  return names;
+}
+
+std::vector<FolderEntry> readable_entries(const Path& folder) {
+  try {
+    return list_entries(folder);
+  } catch (const Error&) {
+    return {};
+  } catch (const fs::filesystem_error&) {
+    return {};
   }
-  return entries;
 }
 
 }  // namespace cudaup::os

@@ -32,8 +32,10 @@ struct FolderEntry {
   std::string name;
   Status::Type type;
 };
-// In no order, and with no look at each file. None where the folder cannot be read.
+// In no order, and with no look at each file. None where the folder does not exist.
 std::vector<FolderEntry> list_entries(const Path& path);
+// The same, and none where it cannot be read.
+std::vector<FolderEntry> readable_entries(const Path& folder);
 // False where its parent is missing. One that exists is fine.
 bool try_make_folder(const Path& folder);
 // From now on, the folders and lock files that this process makes under `root` can be written by their group too.

@@ -38,17 +38,22 @@ std::optional<Status> status(const Path& path) {
                 .is_locked_down = raw.st_uid == user && (mode == 0444 || mode == 0555)};
 }
 
-Strings list_folder(const Path& folder) {
+std::vector<FolderEntry> list_entries(const Path& path) {
+  using enum Status::Type;
+  std::vector<FolderEntry> entries;
   std::error_code failure;
-  Strings names;
-  for (const auto& entry : fs::directory_iterator(folder, failure)) {
-    names.push_back(entry.path().filename().string());
+  for (const auto& entry : fs::directory_iterator(path, failure)) {
+    std::error_code gone;
+    const auto type = entry.is_symlink(gone)        ? link
+                      : entry.is_directory(gone)    ? folder
+                      : entry.is_regular_file(gone) ? file
+                                                    : other;
+    entries.push_back({entry.path().filename().string(), type});
   }
   if (failure && failure != std::errc::no_such_file_or_directory && failure != std::errc::not_a_directory) {
-    throw Error("cannot list " + display(folder), failure);
+    throw Error("cannot list " + display(path), failure);
   }
-  std::sort(names.begin(), names.end());
-  return names;
+  return entries;
 }
 
 bool try_make_folder(const Path& folder) {

@@ -31,6 +31,13 @@ bool try_delete(const Path& path) {
   return DeleteFileW(name.c_str()) != 0 || last_error_is_absence();
 }
 
+Status::Type type_of(DWORD attributes) {
+  if ((attributes & FILE_ATTRIBUTE_DIRECTORY) == 0) {
+    return Status::Type::file;
+  }
+  return (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 ? Status::Type::link : Status::Type::folder;
+}
+
 }  // namespace
 
 std::optional<Status> status(const Path& path) {
@@ -46,13 +53,9 @@ std::optional<Status> status(const Path& path) {
   const auto whole = [](DWORD high, DWORD low) { return (std::uint64_t{high} << 32U) | low; };
   const auto ticks =
       static_cast<std::int64_t>(whole(raw.ftLastWriteTime.dwHighDateTime, raw.ftLastWriteTime.dwLowDateTime));
-  auto type = Status::Type::file;
-  if ((raw.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
-    type = (raw.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 ? Status::Type::link : Status::Type::folder;
-  }
   FILE_BASIC_INFO basic{};
   GetFileInformationByHandleEx(handle.get(), FileBasicInfo, &basic, sizeof basic);
-  return Status{.type = type,
+  return Status{.type = type_of(raw.dwFileAttributes),
                 .size = whole(raw.nFileSizeHigh, raw.nFileSizeLow),
                 .modified = (ticks - ticks_before_1970) * 100,
                 .names = raw.nNumberOfLinks,
@@ -61,26 +64,25 @@ std::optional<Status> status(const Path& path) {
                 .is_locked_down = (raw.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0};
 }
 
-Strings list_folder(const Path& folder) {
-  Strings names;
+std::vector<FolderEntry> list_entries(const Path& path) {
+  std::vector<FolderEntry> entries;
   WIN32_FIND_DATAW entry{};
-  auto pattern = extended(folder);
+  auto pattern = extended(path);
   pattern += pattern.ends_with(L'\\') ? L"*" : L"\\*";
   HANDLE search = INVALID_HANDLE_VALUE;
   if (!despite_scanners([&] { return (search = FindFirstFileW(pattern.c_str(), &entry)) != INVALID_HANDLE_VALUE; })) {
     if (!last_error_is_absence()) {
-      throw last_error("list", folder);
+      throw last_error("list", path);
     }
-    return names;
+    return entries;
   }
   do {
     if (auto name = narrow(entry.cFileName); name != "." && name != "..") {
-      names.push_back(std::move(name));
+      entries.push_back({std::move(name), type_of(entry.dwFileAttributes)});
     }
   } while (FindNextFileW(search, &entry) != 0);
   FindClose(search);
-  std::sort(names.begin(), names.end());
-  return names;
+  return entries;
 }
 
 bool try_make_folder(const Path& folder) {
@@ -194,7 +196,7 @@ std::string display(const Path& path) {
 }
 
 Strings names_starting_with(const Path& folder, const Strings& starts) {
-  auto names = map_to(list_entries(folder), [](const FolderEntry& entry) { return entry.name; });
+  auto names = map_to(readable_entries(folder), [](const FolderEntry& entry) { return entry.name; });
   std::erase_if(names, [&](const std::string& name) {
     return std::ranges::none_of(starts, [&](const std::string& start) { return name.starts_with(start); });
   });

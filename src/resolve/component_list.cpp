@@ -264,8 +264,11 @@ std::vector<ComponentRequest> parse_components(std::string_view text) {
                   "`cudaup list --components` shows every name");
     }
     const auto& name = use ? use->row->component : item;
-    const auto plain = plain_name(name);
-    append(components, plain ? std::vector{*plain} : Reader(name).read());
+    if (auto plain = plain_name(name)) {
+      components.push_back(std::move(*plain));
+    } else {
+      append(components, Reader(name).read());
+    }
     if (use) {
       components.back().typed = item;
       components.back().is_static = use->is_static;

@@ -6,17 +6,13 @@
 namespace cudaup {
 namespace {
 
-void list_files(const Path& path, Strings& paths) {
-  if (!fs::is_directory(fs::symlink_status(path))) {
+void list_files(const Path& path, os::Status::Type type, Strings& paths) {
+  if (type != os::Status::Type::folder) {
     paths.push_back(path.string());
     return;
   }
-  for (const auto& entry : fs::directory_iterator(path)) {
-    if (!entry.is_symlink() && entry.is_directory()) {
-      list_files(entry.path(), paths);
-    } else {
-      paths.push_back(entry.path().string());
-    }
+  for (const auto& entry : os::list_entries(path)) {
+    list_files(path / entry.name, entry.type, paths);
   }
 }
 
@@ -43,7 +39,9 @@ void Garbage::empty_work_folder(const Path& folder) {
 
 void Garbage::discard(const Path& path) {
   Strings files;
-  list_files(path, files);
+  if (const auto found = os::status(path)) {
+    list_files(path, found->type, files);
+  }
   std::atomic<std::uint64_t> freed = 0;
   parallel_runs(files.size(), deleting_threads, Cancel::root(), [&](std::size_t i) {
     const auto status = os::status(files[i]);

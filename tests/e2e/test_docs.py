@@ -3,7 +3,9 @@ import sys
 
 import pytest
 from rig.box import BINARY, ROOT
+from rig.python import Environment
 from rig.releases import PLATFORMS, library
+from rig.wheels import shared_library
 
 pytestmark = pytest.mark.native
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,9 +22,17 @@ def test_the_commands_that_a_page_shows(bare, page):
         bare.mirror.release(release, PLATFORMS)
     for name in ("libcusparse", "libcusolver", "cuda_cupti", "cuda_nvdisasm"):
         bare.mirror.add("12.9.1", name, library(name, "1", "linux"))
-    bare.mirror.cudnn("9.10.2")
+    bare.mirror.add("12.8.1", "libcurand", library("curand", "1", "linux"))
+    cublas = str(bare.write("../libcublas.so.12", shared_library("libcublas.so.12")))
+    bare.mirror.cudnn("9.10.2", PLATFORMS)
+    for platform in PLATFORMS:
+        bare.mirror.add("9.13.0", "cudnn", library("cudnn", "9.13.0", platform), "cudnn", platform, "cuda13")
     for name in ("python", "pip", "julia", "cmake"):
         bare.program(name, "echo 12.9")
+    bare.write("main.cu", "#include <cublas_v2.h>\n")
+    bare.write("build/app", shared_library("app", flags=("-Wl,--no-as-needed", cublas)))
+    bare.env["VIRTUAL_ENV"] = bare.folder / "venv"
+    Environment(bare.folder / "venv").torch("12.9")
     for command in commands(page):
         # A failure inside eval "$(...)" would go unseen.
         command = re.sub(r'eval "(\$\(.*\))"', r'script=\1; eval "$script"', command)

@@ -167,3 +167,12 @@ def test_under_a_limit_on_connections_it_goes_on_with_fewer(box, refusal):
     with nginx(box.mirror.root, box.cwd, extra=limits) as url:
         box.install("12.8.1", "-c", ",".join(names), "--mirror", url, env={"CUDAUP_RETRIES": 1})
     assert f" {refusal} " in (box.cwd / "access.log").read_text()
+
+
+def test_a_conflict_in_mirror_suggests_a_mirror_command_that_works(bare):
+    bare.mirror.release("12.8.1", PLATFORMS)
+    bare.mirror.cudnn("9.10.2", ["linux-x86_64"])
+    said = bare.refuse(3, "mirror", "copy", "12.8", "-c", "compiler,cudnn", "--platforms", "amd64,arm64")
+    suggested = said.partition(": cudaup ")[2].split()
+    assert suggested == ["mirror", "copy", "12.8", "-c", "compiler", "--platforms", "amd64,arm64"]
+    bare.run(*suggested)

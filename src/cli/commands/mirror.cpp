@@ -19,6 +19,7 @@ class MirrorCommand : public Command {
 
   int run(Session& session) const override {
     const auto folder = os::user_path(folder_);
+    session.context.suggested_command = "cudaup mirror " + shell_word(folder_) + " ";
     const auto done = fill_mirror(folder, specs_, words_, settings_.locked, session.context);
     session.report({{"folder", os::display(folder)},
                     {"copied", done.copied},
