@@ -45,7 +45,7 @@ Compiler newest_to_be_had(const Request& request, const Selection& selection, co
   std::optional<Compiler> doubtful;
   for (const auto& version : conda_facts().packages.contains(family) ? conda.versions_of(family, platform.processor)
                                                                      : std::vector<Version>{}) {
-    const Compiler compiler{family, version};
+    Compiler compiler{family, version};
     if (!will_do(compiler, supported, selection.release, platform)) {
       continue;
     }

@@ -125,8 +125,8 @@ Conda Context::conda() {
 }
 
 Driver Context::known_driver() const {
-  auto noted = home ? noted_driver(home->driver(), users_environment()) : std::nullopt;
-  return noted ? std::move(*noted) : probe_driver();
+  const auto noted = home ? noted_driver(home->driver(), users_environment()) : std::nullopt;
+  return noted ? *noted : probe_driver();
 }
 
 void Context::note_machine(const std::optional<Driver>& driver) {

@@ -15,7 +15,7 @@ namespace cudaup {
 namespace {
 
 Strings names_meant(const Home& home, const std::string& spec, bool all) {
-  const auto names = toolkit_names(home, parse_spec(spec));
+  auto names = toolkit_names(home, parse_spec(spec));
   const auto has_it = [&](const Home& site) { return !toolkit_names(site, parse_spec(spec)).empty(); };
   if (names.empty() && std::ranges::any_of(home.sites(), has_it)) {
     throw Error(Fault::input, quote(spec) + " is in the site's home, which cudaup only reads",

@@ -109,23 +109,29 @@ std::uint64_t little_endian(std::string_view bytes) {
                          [](std::uint64_t high, char byte) { return (high << 8U) | static_cast<unsigned char>(byte); });
 }
 
-bool matches_glob(std::string_view text, std::string_view pattern) {
-  const auto first = pattern.find('*');
-  if (first == std::string_view::npos) {
-    return text == pattern;
-  }
-  const auto last = pattern.rfind('*');
-  if (!take_prefix(text, pattern.substr(0, first)) || !take_suffix(text, pattern.substr(last + 1))) {
+bool matches_glob(std::string_view text, std::string_view pattern, std::vector<std::string_view>* stars) {
+  const auto take_literal = [&] {
+    const auto literal = pattern.substr(0, pattern.find('*'));
+    pattern.remove_prefix(literal.size());
+    return literal;
+  };
+  if (!take_prefix(text, take_literal())) {
     return false;
   }
-  for (const auto& piece : split(pattern.substr(first, last - first), "*")) {
-    const auto at = text.find(piece);
-    if (at == std::string_view::npos) {
+  while (take_prefix(pattern, "*")) {
+    const bool is_doubled = take_prefix(pattern, "*");
+    const auto literal = take_literal();
+    const auto at = pattern.empty() ? text.rfind(literal) : text.find(literal);
+    const auto run = text.substr(0, at);
+    if (at == std::string_view::npos || (!is_doubled && literal.starts_with('/') && contains(run, '/'))) {
       return false;
     }
-    text.remove_prefix(at + piece.size());
+    if (stars != nullptr) {
+      stars->push_back(run);
+    }
+    text.remove_prefix(at + literal.size());
   }
-  return true;
+  return text.empty();
 }
 
 std::optional<std::string> nearest(std::string_view word, const Strings& candidates, std::size_t max_edits) {

@@ -35,8 +35,9 @@ bool matches_any(std::string_view text, const Strings& globs);
 
 std::optional<std::uint64_t> parse_number(std::string_view text);
 std::uint64_t little_endian(std::string_view bytes);
-// `*` stands for any run of characters, slashes included.
-bool matches_glob(std::string_view text, std::string_view pattern);
+// `*` stands for any run of characters, but before a slash only for one name; `**/` stands for several.
+// `stars` gains what each stood for.
+bool matches_glob(std::string_view text, std::string_view pattern, std::vector<std::string_view>* stars = nullptr);
 
 // The candidate that `word` is most likely a slip for, if any is within `max_edits`.
 std::optional<std::string> nearest(std::string_view word, const Strings& candidates, std::size_t max_edits);

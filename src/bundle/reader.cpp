@@ -168,7 +168,7 @@ class Restorer : public Receiver {
       start();
     } else {
       const auto offset = std::exchange(tar_position_, tar_position_ + index_->frames[next_frame_].size);
-      frames_.push({next_frame_++, offset, std::exchange(current_, spare())}, workers_.cancel());
+      frames_.push({next_frame_++, offset, std::exchange(current_, spares_.take())}, workers_.cancel());
     }
     return next_frame_ < index_->frames.size() ? index_->frames[next_frame_].packed_size : 0;
   }
@@ -233,21 +233,9 @@ class Restorer : public Receiver {
         throw damaged_bundle(fmt::format("frame {}: {}", frame->number, error.message));
       }
       progress_->unpacked += frame->bytes.size();
-      give_back(std::move(frame->bytes));
+      spares_.give_back(std::move(frame->bytes));
       unpacker_->unpack(frame->offset, size, buffer);
     }
-  }
-
-  // Strings are used again, as fresh memory costs a page fault for every 4 KiB.
-  std::string spare() {
-    const std::lock_guard lock(mutex_);
-    std::string bytes = spares_.empty() ? std::string() : std::move(spares_.back());
-    spares_.resize(spares_.size() - (spares_.empty() ? 0 : 1));
-    return bytes;
-  }
-  void give_back(std::string bytes) {
-    const std::lock_guard lock(mutex_);
-    spares_.push_back(std::move(bytes));
   }
 
   const BundleSource& source_;
@@ -267,8 +255,7 @@ class Restorer : public Receiver {
   std::shared_ptr<Progress> progress_;
   std::unique_ptr<TreeUpdate> tree_;
   std::optional<FrameUnpacker> unpacker_;
-  std::mutex mutex_;
-  Strings spares_;
+  Spares<std::string> spares_;
   Channel<PackedFrame> frames_{4};
   ThreadGroup workers_{Cancel::root()};
 };

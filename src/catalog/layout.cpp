@@ -17,23 +17,6 @@ Layout read_layout(const Platform& platform) {
   return Json::parse(replace_all(text, "{target}", platform.target_dir)).get<Layout>();
 }
 
-bool capture(std::string_view pattern, std::string_view path, std::vector<std::string_view>& stars) {
-  for (auto star = pattern.find('*'); star != std::string_view::npos; star = pattern.find('*')) {
-    if (!take_prefix(path, pattern.substr(0, star))) {
-      return false;
-    }
-    pattern.remove_prefix(star + 1);
-    if (!pattern.starts_with('/')) {
-      const bool matched = take_suffix(path, pattern);
-      stars.push_back(path);
-      return matched;
-    }
-    stars.push_back(path.substr(0, path.find('/')));
-    path.remove_prefix(stars.back().size());
-  }
-  return path == pattern;
-}
-
 }  // namespace
 
 static void from_json(const Json& json, Layout::Rule& row) {
@@ -104,7 +87,7 @@ const Layout& layout_of(const Platform& platform) {
 
 std::optional<std::string> apply_rule(const Layout::Rule& rule, std::string_view path) {
   std::vector<std::string_view> stars;
-  if (!capture(rule.from, path, stars)) {
+  if (!matches_glob(path, rule.from, &stars)) {
     return std::nullopt;
   }
   std::string result = rule.to.value_or("");

@@ -29,7 +29,7 @@ Filter filter_named(std::string_view name);
 
 // Where files stand in a toolkit's tree on one system. "{target}" in a path is the platform's target_dir.
 struct Layout {
-  // In `from`, a `*` that a slash follows stands for one name, and any other for the rest. The stars of `to` take
+  // `from` is a glob. The stars of `to` take
   // what the last stars of `from` matched. A rule without `to` drops the file.
   struct Rule {
     Strings components;  // empty for all

@@ -16,7 +16,7 @@ struct Exports {
     Place place = Place::code;
     std::uint64_t size = 0;  // of data, which a program may copy
 
-    auto operator<=>(const Item&) const = default;
+    auto operator<=>(const Item&) const = default;  // NOLINT(modernize-use-nullptr): it sees a hidden 0
   };
 
   // The same for a library and for its stub.

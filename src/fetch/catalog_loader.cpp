@@ -226,7 +226,6 @@ std::optional<Manifest> CatalogLoader::cached_manifest(const Origin& origin, con
 
 std::optional<Manifest> CatalogLoader::fetch_manifest(const Mirrors& from, const ManifestId& id, const Cancel& cancel) {
   const bool denied_is_missing = !CatalogView(catalog_).is_listed(id);
-  const auto tries = std::max<std::size_t>(2, from.origins.size());
   for (std::size_t attempt = 0;; ++attempt) {
     Fetcher fetcher(from, reporter_, attempt);
     Document document(id.path());
@@ -241,7 +240,7 @@ std::optional<Manifest> CatalogLoader::fetch_manifest(const Mirrors& from, const
       const std::lock_guard lock(mutex_);
       return fetched_[{fetcher.origin().locate(""), id}] = std::move(manifest);
     } catch (const Error& error) {
-      if (attempt + 1 == tries) {
+      if (!from.may_fetch_damaged_again(attempt + 1)) {
         const bool is_page = trim(document.text).starts_with('<');
         throw Error(is_page ? Fault::network : Fault::integrity,
                     fetcher.origin().locate(id.path()) + " is not a manifest",

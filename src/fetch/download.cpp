@@ -51,7 +51,6 @@ std::optional<Error> try_once(Transfer& transfer, Spool& spool, const Cancel& ca
 void download(const Archive& archive, const Path& spool_path, const Address& address, Progress& progress,
               Reporter& reporter, const Cancel& cancel, const std::function<void(Source&, const Cancel&)>& consume) {
   os::make_folders(spool_path.parent_path());
-  const auto tries = std::max<std::size_t>(2, address.mirrors.origins.size());
   for (std::size_t attempt = 0;; ++attempt) {
     std::optional<Error> mismatch;
     try {
@@ -70,7 +69,7 @@ void download(const Archive& archive, const Path& spool_path, const Address& add
     if (!mismatch) {
       return;
     }
-    if (attempt + 1 == tries) {
+    if (!address.mirrors.may_fetch_damaged_again(attempt + 1)) {
       throw Error(*mismatch);
     }
     reporter.info(fmt::format("{}; fetching it again", mismatch->summary()));

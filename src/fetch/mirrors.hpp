@@ -20,6 +20,10 @@ struct Mirrors {
   static constexpr const char* nvidia = "https://developer.download.nvidia.com/compute/";
   // NVIDIA's own server, where no mirror is given.
   static std::vector<Origin> origins_from(const Strings& given);
+  // A file that arrives damaged is fetched once more, or once from each origin.
+  [[nodiscard]] bool may_fetch_damaged_again(std::size_t fetches) const {
+    return fetches < std::max<std::size_t>(2, origins.size());
+  }
 
   std::vector<Origin> origins;
   bool offline = false;

@@ -13,7 +13,7 @@ class RemoteFile : public Source {
   struct Range {
     std::uint64_t begin;
     std::uint64_t end;
-    auto operator<=>(const Range&) const = default;
+    auto operator<=>(const Range&) const = default;  // NOLINT(modernize-use-nullptr): it sees a hidden 0
   };
 
   // The archive's size must be known.

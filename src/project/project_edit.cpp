@@ -68,7 +68,7 @@ std::string with_words(std::string_view text, const Words& words) {
       expected[word.name] = replace_all(words.at(word.name), "\n", ",");
     }
   }
-  const auto edited = mark + join(lines, line_end) + line_end;
+  auto edited = mark + join(lines, line_end) + line_end;
   try {
     if (parse_project_file(edited) == expected) {
       return edited;

@@ -252,7 +252,7 @@ DriverSupport driver_support(const Request& request, const Version& release) {
     return driver_support(driver, release, is_windows(request.platform));
   }
   const auto cuda = request.driver_cuda.value_or(driver_facts().cuda_on_jetson(driver));
-  if (release.compare_to_prefix(cuda) <= 0) {
+  if (std::is_lteq(release.compare_to_prefix(cuda))) {
     return DriverSupport::full;
   }
   if (release[0] == cuda[0]) {

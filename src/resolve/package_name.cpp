@@ -92,7 +92,7 @@ class Parser {
     name_.pin = VersionRange::parse(pin);
   }
 
-  void read_tail(std::string tail) {
+  void read_tail(const std::string& tail) {
     if (tail.starts_with('p') && !tail.starts_with("post")) {
       throw not_understood(tail, item_);
     }

@@ -17,7 +17,7 @@ Request Request::at(const Version& release) const {
 Request Request::on(const std::string& other_platform) const {
   Request request = *this;
   request.platform = other_platform;
-  if (!compilers.empty() && (compilers.front().family == "msvc") != is_windows(other_platform)) {
+  if (!compilers.empty() && !platform_named(other_platform).takes_compiler(compilers.front().family)) {
     request.compilers.clear();
   }
   if (is_windows(other_platform) || target == other_platform) {

@@ -33,32 +33,49 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-// Buffers of one size that are used again, as fresh memory costs a page fault for every 4 KiB.
+// Memory that is used again, as fresh memory costs a page fault for every 4 KiB.
+template <class Memory>
+class Spares {
+ public:
+  // Empty where there is none.
+  Memory take() {
+    const std::lock_guard lock(mutex_);
+    if (spares_.empty()) {
+      return {};
+    }
+    Memory memory = std::move(spares_.back());
+    spares_.pop_back();
+    return memory;
+  }
+
+  void give_back(Memory memory) {
+    const std::lock_guard lock(mutex_);
+    spares_.push_back(std::move(memory));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<Memory> spares_;
+};
+
 class BufferPool {
  public:
   explicit BufferPool(std::size_t buffer_size) : buffer_size_(buffer_size) {}
 
   Buffer take() {
-    const std::lock_guard lock(mutex_);
-    if (spare_.empty()) {
-      return Buffer(buffer_size_);
-    }
-    Buffer buffer = std::move(spare_.back());
-    spare_.pop_back();
-    return buffer;
+    auto spare = spares_.take();
+    return spare ? std::move(spare) : Buffer(buffer_size_);
   }
 
   void give_back(Buffer buffer) {
-    const std::lock_guard lock(mutex_);
     if (buffer) {
-      spare_.push_back(std::move(buffer));
+      spares_.give_back(std::move(buffer));
     }
   }
 
  private:
   std::size_t buffer_size_;
-  std::mutex mutex_;
-  std::vector<Buffer> spare_;
+  Spares<Buffer> spares_;
 };
 
 // Ends an unbuffered file with the first `size` bytes of the buffer. Only whole pages can be written, so the last one

@@ -25,7 +25,7 @@ struct ZipEntry {
 };
 
 // How much of a zip's end `read_zip_directory` reads first.
-constexpr std::uint64_t zip_tail_size = 16 * 1024;
+constexpr std::uint64_t zip_tail_size = std::uint64_t{16} * 1024;
 
 // In the order of their data.
 std::vector<ZipEntry> read_zip_directory(Source& source, const Cancel& cancel);

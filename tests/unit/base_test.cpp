@@ -71,3 +71,14 @@ TEST_CASE("Windows command lines keep each word whole") {
 }
 
 }  // namespace cudaup::test
+
+TEST_CASE("a glob's star stays within one name only before a slash") {
+  std::vector<std::string_view> stars;
+  CHECK(matches_glob("targets/x86/lib/stubs/a.so", "targets/*/lib/*", &stars));
+  CHECK(stars == std::vector<std::string_view>{"x86", "stubs/a.so"});
+  CHECK_FALSE(matches_glob("targets/x86/cmake/lib/a", "targets/*/lib/*"));
+  CHECK(matches_glob("targets/x86/lib/stubs/a.so", "**/stubs/*"));
+  CHECK(matches_glob("lib/a.a.a", "*.a"));
+  CHECK_FALSE(matches_glob("lib/a.a.so", "*.a"));
+  CHECK_FALSE(matches_glob("ab", "ab*b"));
+}

@@ -71,7 +71,7 @@ void require_none_better(const Request& request, const std::optional<Plan>& chos
 
 }  // namespace
 
-TEST_CASE("property: every plan meets every wish, no preferred release would have, and every suggestion works") {
+TEST_CASE("property: every plan meets every demand, no preferred release would have, and every suggestion works") {
   Chance chance(2);
   int plans = 0;
   int conflicts = 0;

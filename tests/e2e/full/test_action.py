@@ -154,7 +154,7 @@ def test_the_gitlab_example(real):
     "name, flags, rows",
     [
         ("github/bazel.yml", [], 3),
-        ("github/compilers.matrix.yaml", [], 20),
+        ("github/compilers.matrix.yaml", ["--prune"], 18),
         ("buildkite/pipeline.yml", ["--map", "package=components", "--arch", "70"], 12),
     ],
 )
