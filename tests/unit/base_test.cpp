@@ -1,4 +1,5 @@
 #include "base/safe_path.hpp"
+#include "base/text.hpp"
 #include "base/url.hpp"
 #include "base/version.hpp"
 #include "catalog/manifest.hpp"
@@ -70,8 +71,6 @@ TEST_CASE("Windows command lines keep each word whole") {
   CHECK(exit_code_of([] { os::batch_command_line({"x.bat", "a\nb"}); }) == 2);
 }
 
-}  // namespace cudaup::test
-
 TEST_CASE("a glob's star stays within one name only before a slash") {
   std::vector<std::string_view> stars;
   CHECK(matches_glob("targets/x86/lib/stubs/a.so", "targets/*/lib/*", &stars));
@@ -82,3 +81,5 @@ TEST_CASE("a glob's star stays within one name only before a slash") {
   CHECK_FALSE(matches_glob("lib/a.a.so", "*.a"));
   CHECK_FALSE(matches_glob("ab", "ab*b"));
 }
+
+}  // namespace cudaup::test

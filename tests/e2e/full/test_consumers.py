@@ -48,9 +48,11 @@ def test_programs_start_under_the_hook_without_a_library_path(real, cmake):
 def test_cmake_and_pkg_config_with_no_nvcc(real):
     root = real.install("13.0", "-c", "cudart", "--prefix", "runtime")
     real.write("thrust.cpp", "#include <thrust/version.h>\n#include <cuda_fp16.h>\n")
-    script = """eval "$(cudaup env --prefix runtime)"; cmake -S no-nvcc -B b; cmake --build b; b/runtime
+    newest = conda_tools("cmake-4", "cmake=4") / "bin/cmake"
+    script = f"""eval "$(cudaup env --prefix runtime)"; {newest} -S no-nvcc -B new; {newest} --build new; new/runtime
+        cmake -S no-nvcc -B old -DCUDAToolkit_ROOT="$CUDA_HOME"; cmake --build old; old/runtime
         g++ runtime.cpp thrust.cpp $(pkg-config --cflags --libs cudart cuda); ./a.out"""
-    assert real.shell(script).stdout.count("cudart 13000 cudaSuccess") == 2 and not (root / "bin/nvcc").exists()
+    assert real.shell(script).stdout.count("cudart 13000 cudaSuccess") == 3 and not (root / "bin/nvcc").exists()
 
 
 def test_meson(real):

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.24)
 project(sample LANGUAGES CXX)
 find_package(CUDAToolkit REQUIRED)
 add_executable(runtime ../runtime.cpp)
