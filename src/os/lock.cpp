@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "base/error.hpp"
+#include "base/error.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "os/process.hpp"

@@ -1,6 +1,7 @@
 #include "store/garbage.hpp"
 
 #include "base/parallel.hpp"
+#include "os/files.hpp"
 #include "os/filesystem.hpp"
 
 namespace cudaup {

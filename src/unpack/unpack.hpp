@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/reporter.hpp"
+#include "base/source.hpp"
 #include "catalog/manifest.hpp"
 #include "unpack/decode_pool.hpp"
 #include "unpack/staged_files.hpp"

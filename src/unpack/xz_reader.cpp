@@ -1,6 +1,7 @@
 #include "unpack/xz_reader.hpp"
 
 #include "base/text.hpp"
+#include "unpack/xz_block.hpp"
 
 namespace cudaup {
 namespace {
