@@ -9,10 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .manifest import archive_entry
+from .peers import conda_create, served_mirror, uv_install
 from .servers import nginx, slow_link
 from .timing import COMPILER, COMPILER_13, LARGE, MEDIUM, MIRROR, NVCC, Archive, Bench, Sample, Set
 from .timing import archives_in, from_common
+from .wheels import add_wheel
 
+COMPILER_WHEELS = {
+    "cuda_nvcc": "nvidia-cuda-nvcc",
+    "cuda_cudart": "nvidia-cuda-runtime",
+    "cuda_cccl": "nvidia-cuda-cccl",
+    "cuda_crt": "nvidia-cuda-crt",
+    "libnvvm": "nvidia-nvvm",
+}
 CUBLAS = Set("12.8.1 compiler, nvrtc, cublas", "12.8.1", [*NVCC, "cuda_nvrtc", "libcublas"])
 
 
@@ -39,17 +48,29 @@ def usual_script(archives: list[Archive], url: str, unpack: str = "tar -xJf a --
     )
 
 
+def package_managers(bench: Bench, chosen: Set, url: str) -> dict[str, Sample]:
+    versions = chosen.versions()
+    # conda's nvcc packages hold these two.
+    packages = {name: version for name, version in versions.items() if name not in ("cuda_crt", "libnvvm")}
+    create = conda_create(bench, packages, url, cuda=chosen.release.partition(".")[0])
+    peers = {"micromamba": bench.once(f"MAMBA_ROOT_PREFIX=$PWD/mamba {create}")}
+    if chosen is COMPILER_13:  # Before CUDA 13 no wheel holds nvcc.
+        wheels = [add_wheel(MIRROR, COMPILER_WHEELS[name], version) for name, version in versions.items()]
+        peers["uv"] = bench.once(uv_install(bench, wheels, url))
+    return peers
+
+
 def cold(bench: Bench) -> None:
     targets = {
         COMPILER.name: {"floor": 1.1},
-        MEDIUM.name: {"floor": 1.3, "script": 1 / 2.5},
+        MEDIUM.name: {"floor": 1.15, "script": 1 / 2.5},
         COMPILER_13.name: {"floor": 1.3, "script": 1 / 2.5},
         LARGE.name: {"floor": 1.15},
         CUBLAS.name: {"floor": 0.85},
     }
-    with nginx(MIRROR, bench.scratch) as url:
+    with nginx(served_mirror(bench), bench.scratch) as url:
         for chosen in bench.sets(COMPILER, MEDIUM, COMPILER_13, LARGE, CUBLAS):
-            peers = {"floor": floor(chosen.archives())}
+            peers = {"floor": floor(chosen.archives())} | package_managers(bench, chosen, url)
             if "libcublas" not in chosen.components:
                 peers["script"] = bench.once(usual_script(chosen.archives(), url))
             bench.compare(f"cold: {chosen.name}", bench.once(chosen.install(url)), peers, targets[chosen.name])

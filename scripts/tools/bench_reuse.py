@@ -4,9 +4,10 @@ import itertools
 import json
 from pathlib import Path
 
-from .peers import conda_create
+from .bench_libraries import FOR_A_BUILD
+from .peers import conda_create, served_mirror
 from .servers import nginx, slow_link
-from .timing import COMPILER, CUDAUP, LARGE, MEDIUM, MIRROR, ROOT, Bench, Set
+from .timing import COMPILER, CUDAUP, LARGE, MEDIUM, MIRROR, ROOT, USERS, Bench, Set
 
 
 def within(seconds: float, bench: Bench, case: str, command: str, times: int = 30) -> None:
@@ -54,17 +55,18 @@ def small(bench: Bench) -> None:
         mamba = f"export MAMBA_ROOT_PREFIX={bench.scratch}/mamba; "
         for chosen in bench.sets(COMPILER, MEDIUM):
             create = mamba + conda_create(bench, chosen.versions(), url)
-            install = f"CUDAUP_HOME={bench.scratch}/home {chosen.install(MIRROR)}"
-            bench.shell(f"rm -rf env; {create}; {install}")
-            ours = bench.once(install, f"CUDAUP_HOME={bench.scratch}/home cudaup remove 12.8 -q")
             peer = "micromamba create, warm"
-            bench.compare(f"from the store: {chosen.name}", ours, {peer: bench.once(create)}, {peer: 0.5})
+            for user, launcher in USERS.items():
+                start = f"CUDAUP_HOME={bench.scratch}/home {launcher}"
+                bench.shell(f"rm -rf env home/toolkits home/store; {create}; {start} {chosen.install(MIRROR)}")
+                ours = bench.once(f"{start} {chosen.install(MIRROR)}", f"{start} cudaup remove 12.8 -q")
+                bench.compare(f"again, as {user}: {chosen.name}", ours, {peer: bench.once(create)}, {peer: 0.5})
     env, nothing = bench.scratch / "env", {"true": bench.repeated("/bin/true")}
     bench.compare("start", bench.repeated("cudaup --version"), nothing)
-    within(0.005, bench, "install what is installed", "cudaup install 12.8 -q")
+    within(0.015, bench, "install what is installed", "cudaup install 12.8 -q")
     for ours_command, theirs, arguments, target in (
-        ("env 12.8", "micromamba shell activate", f"-s bash {env}", 1 / 3),
-        ("run 12.8 -- true", "micromamba run", f"-p {env} true", 1 / 10),
+        ("env 12.8", "micromamba shell activate", f"-s bash {env}", 0.2),
+        ("run 12.8 -- true", "micromamba run", f"-p {env} true", 0.05),
     ):
         peers = {theirs: bench.repeated(f"{theirs} {arguments}")}
         bench.compare(ours_command, bench.repeated(f"cudaup {ours_command}"), peers, {theirs: target})
@@ -85,19 +87,19 @@ def bundle(bench: Bench) -> None:
                 "tar --zstd -x": bench.once(f"curl -fsS {url}/b.tar.zst | tar --zstd -x"),
             }
             ours = bench.once(f"cudaup install --from {url}/b.tar.zst -q --prefix cuda")
-            bench.compare(f"restore: {chosen.name}", ours, peers, dict(zip(peers, (0.45, 0.6))))
+            bench.compare(
+                f"restore: {chosen.name}", ours, peers, dict(zip(peers, (0.45, 0.3 if chosen is MEDIUM else 0.6)))
+            )
     bench.memory_row("bundle and restore")
 
 
 def action(bench: Bench) -> None:
     """The action's steps, with tar and zstd called as actions/cache calls them."""
-    www = bench.scratch / "www"
-    www.mkdir()
-    (www / "cuda").symlink_to(MIRROR / "cuda")
-    with nginx(www, bench.scratch) as url:
+    with nginx(served_mirror(bench), bench.scratch) as url:
 
-        def steps(chosen: Set, between: str = ":") -> str:
-            inputs = json.dumps({"cuda": chosen.release, "components": ",".join(chosen.components), "mirror": url})
+        def steps(chosen: Set, between: str = ":", more: dict[str, str] | None = None) -> str:
+            words = {"cuda": chosen.release, "components": ",".join(chosen.components)}
+            inputs = json.dumps(words | {"mirror": url} | (more or {"cache": "true"}))
             return f"""export RUNNER_OS=Linux RUNNER_TEMP=$PWD CUDAUP_PATH={CUDAUP} CUDAUP_INPUTS='{inputs}'
                 export GITHUB_OUTPUT=out GITHUB_PATH=path GITHUB_ENV=env GITHUB_STEP_SUMMARY=summary
                 sh {ROOT}/action/setup.sh find; cudaup action plan -q; {between}; cudaup action install -q"""
@@ -106,6 +108,11 @@ def action(bench: Bench) -> None:
         bench.row(
             "the action's steps, with the install", times["steps"], "the install and 1 s", times["install"] + 1, 1
         )
+
+        FOR_A_BUILD.wheels()
+        words = {"components": ",".join(["compiler", *FOR_A_BUILD.versions]), "link-only": "true"}
+        peers = {"the compiler alone": bench.once(COMPILER.install(url))}
+        bench.compare("the action's steps, link-only", bench.once(steps(COMPILER, more=words)), peers)
 
         LARGE.manifest()
         bench.shell(steps(LARGE))

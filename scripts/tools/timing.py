@@ -16,6 +16,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 ROOT = Path(__file__).resolve().parents[2]
 CUDAUP = ROOT / "build/cudaup"
 QUIET = subprocess.DEVNULL
+# cudaup shares no files as root, so each is timed. A user namespace makes either of whoever runs the benchmark.
+USERS = {"a user": "unshare --map-user=1000", "root": "unshare --map-root-user"}
 
 
 def from_common(script: str) -> Path:
@@ -160,6 +162,11 @@ class Bench:
                     # Side by side, as a disk that discards freed blocks makes each deletion wait.
                     self.shell("find . -type f -print0 | xargs -0r -P 16 -n 100 rm -f", Path(folder))
         return {name: statistics.median(values) for name, values in results.items()}
+
+    def warm(self, *samples: Sample) -> None:
+        for sample in samples:
+            with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+                sample(Path(folder))
 
     def row(self, case: str, ours: float, peer: str, theirs: float, target: float | None = None) -> None:
         verdict = "" if target is None else f"{target:.2f}: {'met' if ours <= target * theirs else 'missed'}"

@@ -110,10 +110,11 @@ class Builder {
     if (folder.empty() || result_.target != nullptr) {
       return;
     }
-    const bool needs_quotes = shell_word(folder) != folder;
-    if (toolkit_.selection.find("cuda_nvcc") != nullptr && folder.find_first_of("\"'\\$`,") == std::string::npos) {
-      put_first("NVCC_APPEND_FLAGS",
-                {needs_quotes ? "-Xlinker \"'-rpath=" + folder + "'\"" : "-Xlinker=-rpath=" + folder}, prepend_flag);
+    // nvcc hands its flags to a shell, and cuts them at commas.
+    const bool is_plain_text = folder.find_first_of("\"'\\$`,;&|<>()") == std::string::npos;
+    if (toolkit_.selection.find("cuda_nvcc") != nullptr && is_plain_text) {
+      const auto flag = "-rpath=" + folder;
+      put_first("NVCC_APPEND_FLAGS", {"-Xlinker=" + (contains(flag, ' ') ? '"' + flag + '"' : flag)}, prepend_flag);
     }
     // CMake gives no run path for a folder that it takes to be the compiler's own, as LIBRARY_PATH makes it.
     for (const char* language : {"C", "CXX", "CUDA"}) {

@@ -27,7 +27,7 @@ def test_the_commands_that_a_page_shows(bare, page):
     bare.mirror.cudnn("9.10.2", PLATFORMS)
     for platform in PLATFORMS:
         bare.mirror.add("9.13.0", "cudnn", library("cudnn", "9.13.0", platform), "cudnn", platform, "cuda13")
-    for name in ("python", "pip", "julia", "cmake"):
+    for name in ("python", "pip", "julia", "cmake", "ctest"):
         bare.program(name, "echo 12.9")
     bare.write("main.cu", "#include <cublas_v2.h>\n")
     bare.write("build/app", shared_library("app", flags=("-Wl,--no-as-needed", cublas)))

@@ -45,6 +45,13 @@ def test_programs_start_under_the_hook_without_a_library_path(real, cmake):
     assert all("real-home" in line and "stubs" not in line for line in out.splitlines() if "=>" in line)
 
 
+def test_nvcc_gives_a_run_path_that_has_a_space(real):
+    root = real.install("12.8", "-c", "compiler", "--prefix", "my cuda")
+    script = """eval "$(cudaup env --prefix 'my cuda' --library-path=false)"
+        nvcc -cudart shared runtime.cpp; env -i ldd a.out"""
+    assert f"libcudart.so.12 => {root}/" in real.shell(script).stdout
+
+
 def test_cmake_and_pkg_config_with_no_nvcc(real):
     root = real.install("13.0", "-c", "cudart", "--prefix", "runtime")
     real.write("thrust.cpp", "#include <thrust/version.h>\n#include <cuda_fp16.h>\n")
