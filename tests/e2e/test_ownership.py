@@ -95,6 +95,7 @@ def test_what_comes_out_of_the_store_has_the_verified_bytes_and_modes(box, harm,
 
 
 @pytest.mark.native
+@pytest.mark.unsanitized
 def test_an_untouched_store_is_not_read_again(box):
     box.install("12.8.1")
     box.install("12.8.1", "-c", "nvrtc")
