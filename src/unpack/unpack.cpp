@@ -19,28 +19,17 @@ void add_all(MemberReader& reader, StagedFiles& staged) {
   }
 }
 
-// False where a guess may have been wrong; the files are then to be staged again without guessing.
-bool unpack_tar_xz(Source& source, const UnpackJob& job, StagedFiles& staged, bool may_guess, const Cancel& cancel) {
-  const XzLimits limits{.decoded_size = unpacked_limit(job.archive.size), .may_guess = may_guess};
-  XzReader xz(source, limits, job.pool, job.folder / "scratch", cancel);
-  try {
-    MemberReader reader([&] {
-      job.progress.unpacked = xz.consumed();
-      return xz.next();
-    });
-    add_all(reader, staged);
-    while (!xz.next().empty()) {  // The last check lies behind tar's padding.
-    }
-  } catch (const Error& error) {
-    if (error.fault != Fault::integrity || !xz.has_guessed()) {
-      throw;
-    }
-    job.reporter.debug("decoding again on one core: " + error.summary());
-    return false;
+void unpack_tar_xz(Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
+  XzReader xz(source, {.decoded_size = unpacked_limit(job.archive.size)}, job.pool, job.folder / "scratch", cancel);
+  MemberReader reader([&] {
+    job.progress.unpacked = xz.consumed();
+    return xz.next();
+  });
+  add_all(reader, staged);
+  while (!xz.next().empty()) {  // The last check lies behind tar's padding.
   }
   const auto [blocks, segments] = xz.blocks_and_segments();
   job.reporter.debug(fmt::format("{}: {} xz blocks, decoded in {} parts", name_of(job.archive.path), blocks, segments));
-  return true;
 }
 
 StagedFiles staging_for(const UnpackJob& job, Router router) {
@@ -84,10 +73,7 @@ StagedComponents unpack_from(const RedistArchive& redist, Source& source, const 
       unpack_zip(source, job, staged, cancel);
       break;
     case RedistArchive::Format::tar_xz:
-      if (!unpack_tar_xz(source, job, staged, job.pool.cores() > 1, cancel)) {
-        staged.clear();
-        unpack_tar_xz(source, job, staged, false, cancel);
-      }
+      unpack_tar_xz(source, job, staged, cancel);
       break;
     case RedistArchive::Format::unknown:
       throw Error(Fault::other, "it is neither a .tar.xz nor a .zip", "a newer cudaup may be able to unpack it");

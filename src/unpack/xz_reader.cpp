@@ -46,34 +46,6 @@ void XzReader::guarded(const std::function<void()>& work) {
   }
 }
 
-bool XzReader::has_guessed() const {
-  const std::lock_guard lock(mutex_);
-  return has_guessed_;
-}
-
-void XzReader::expect(std::uint64_t position, std::uint64_t size, std::uint64_t checksum) {
-  const std::lock_guard lock(mutex_);
-  guesses_.push_back({position, size, checksum, {}});
-  has_guessed_ = true;
-}
-
-// A guess's stretch ends a segment, and so a piece.
-void XzReader::prove_guesses(std::string_view bytes) {
-  const auto begin = std::exchange(position_, position_ + bytes.size());
-  const std::lock_guard lock(mutex_);
-  if (guesses_.empty() || position_ <= guesses_.front().position) {
-    return;
-  }
-  auto& guess = guesses_.front();
-  guess.actual.add(bytes.substr(std::max(guess.position, begin) - begin));
-  if (position_ >= guess.position + guess.size) {
-    if (guess.actual.finish() != guess.checksum) {
-      throw bad_xz("a guess at the dictionary was wrong");
-    }
-    guesses_.pop_front();
-  }
-}
-
 void XzReader::start_segment(XzSegmentStart start, std::uint64_t end) {
   std::unique_lock lock(mutex_);
   if (!segments_.empty()) {
@@ -240,7 +212,6 @@ std::string_view XzReader::next() {
     }
     scratch_->discard(piece->scratch_offset, piece->size);
   }
-  prove_guesses(current_.first(piece->size));
   check_->add(current_.first(piece->size));
   return current_.first(piece->size);
 }

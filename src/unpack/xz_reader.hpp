@@ -20,8 +20,6 @@ class XzReader : private XzVisitor {
 
   // Valid until the next call. Empty at the end, once every check has passed.
   std::string_view next();
-  // After a guess, what looks like damage may only be a wrong guess: read the file again without any.
-  [[nodiscard]] bool has_guessed() const;
   // How much of the archive has been decoded, and in how many parts.
   [[nodiscard]] std::uint64_t consumed() const { return consumed_; }
   [[nodiscard]] std::pair<std::size_t, std::size_t> blocks_and_segments() const;
@@ -31,12 +29,6 @@ class XzReader : private XzVisitor {
     Buffer buffer;  // none where it is in the scratch file
     std::uint64_t scratch_offset;
     std::size_t size;
-  };
-  struct Guess {
-    std::uint64_t position;
-    std::uint64_t size;
-    std::uint64_t checksum;
-    Checksummer actual;
   };
   struct Segment {
     XzSegmentStart start;
@@ -51,7 +43,6 @@ class XzReader : private XzVisitor {
   };
 
   void start_segment(XzSegmentStart start, std::uint64_t end) override;
-  void expect(std::uint64_t position, std::uint64_t size, std::uint64_t checksum) override;
   void extend(std::uint64_t end) override;
   void end_block(std::string check) override;
 
@@ -61,7 +52,6 @@ class XzReader : private XzVisitor {
   bool try_admit(Segment& segment, Budget::Share& decoder_memory);
   Buffer emit(Segment& segment, Buffer buffer, std::size_t size);
   std::optional<Piece> take_piece();
-  void prove_guesses(std::string_view bytes);
 
   Source& source_;
   XzLimits limits_;
@@ -74,8 +64,6 @@ class XzReader : private XzVisitor {
   std::condition_variable output_taken_;
   std::deque<Segment> segments_;  // from the one being read on
   std::size_t started_ = 0;       // of those
-  std::deque<Guess> guesses_;     // those that are not proven yet
-  bool has_guessed_ = false;
   std::size_t block_count_ = 0;
   std::size_t segment_count_ = 0;
   bool is_walked_ = false;
@@ -85,7 +73,6 @@ class XzReader : private XzVisitor {
   std::atomic<std::uint64_t> consumed_ = 0;
 
   Buffer current_;
-  std::uint64_t position_ = 0;  // in the decoded bytes
   std::optional<XzCheck> check_;
   const Cancel& cancel_;
   // Only the walker's thread starts workers, so they get the priority that the reader had at first.

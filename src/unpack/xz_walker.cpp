@@ -26,30 +26,27 @@ struct Chunk {
   std::uint64_t end;
 };
 
-// The latest chunks, no more of them than fill the dictionary. Only the stored ones can be read without decoding.
+// The latest run of stored chunks, no more of them than fill the dictionary. Those can be read without decoding.
 class Window {
  public:
   explicit Window(std::uint64_t dictionary_size) : dictionary_size_(dictionary_size) {}
 
   void add(std::uint64_t offset, const Chunk& chunk) {
-    const bool is_known = chunk.control == stored;
-    stretches_.push_back({chunk.decoded_size, is_known ? std::optional(offset) : std::nullopt});
+    // Real chunks have about 64 KiB or more; a flood of tiny ones must not use up memory.
+    if (constexpr std::size_t most_chunks = 4096; chunk.control != stored || stretches_.size() == most_chunks) {
+      stretches_.clear();
+      size_ = 0;
+      return;
+    }
+    stretches_.push_back({chunk.decoded_size, offset});
     size_ += chunk.decoded_size;
-    stored_run_ = is_known ? stored_run_ + chunk.decoded_size : 0;
     while (size_ - stretches_.front().size >= dictionary_size_) {
       size_ -= stretches_.front().size;
       stretches_.pop_front();
     }
-    // Real chunks have about 64 KiB or more; a flood of tiny ones must not use up memory.
-    if (constexpr std::size_t most_chunks = 4096; stretches_.size() > most_chunks) {
-      *this = Window(dictionary_size_);
-    }
   }
 
-  [[nodiscard]] bool is_known() const { return stored_run_ >= dictionary_size_; }
-  [[nodiscard]] bool is_worth_a_guess() const {
-    return size_ >= dictionary_size_ && stored_run_ >= dictionary_size_ / 8;
-  }
+  [[nodiscard]] bool is_known() const { return size_ >= dictionary_size_; }
 
   // For a decoder that starts at this chunk. `position` counts from the dictionary's last reset.
   [[nodiscard]] XzSegmentStart start_at(XzSegmentStart start, const Chunk& chunk, char properties,
@@ -69,7 +66,6 @@ class Window {
   std::uint64_t dictionary_size_;
   std::deque<XzSegmentStart::Stretch> stretches_;
   std::uint64_t size_ = 0;
-  std::uint64_t stored_run_ = 0;
 };
 
 class Walker {
@@ -84,11 +80,6 @@ class Walker {
   }
 
  private:
-  struct Split {
-    XzSegmentStart start;
-    std::uint64_t at;  // where the segment before it ends
-  };
-
   std::string peek(std::size_t size) { return read(offset_, size); }
 
   std::string read(std::uint64_t offset, std::size_t size) {
@@ -201,7 +192,6 @@ class Walker {
     auto segment_begin = decoded_;
     auto dictionary_begin = decoded_;
     std::optional<char> properties;
-    std::optional<Split> split;
     for (auto chunk = chunk_at(offset_); chunk.control != end_of_block; chunk = chunk_at(offset_)) {
       if (chunk.resets_dictionary()) {
         dictionary_begin = decoded_;
@@ -209,19 +199,11 @@ class Walker {
         window = Window(dictionary_size);
       }
       properties = chunk.control >= with_new_properties ? chunk.header[5] : properties;
-      if (!split && chunk.control >= with_new_state && properties) {
-        const auto start = [&] { return window.start_at(block, chunk, *properties, decoded_ - dictionary_begin); };
-        const auto segment_size = decoded_ - segment_begin;
-        if (window.is_known() && segment_size >= limits_.smallest_segment) {
-          split = {start(), offset_};
-        } else if (limits_.may_guess && window.is_worth_a_guess() && segment_size >= 4 * limits_.smallest_segment) {
-          split = try_guess(start(), dictionary_size);
-        }
-      }
-      if (split && split->at == offset_) {
-        visitor_.start_segment(split->start, std::max(offset_, split->start.begin));
+      if (chunk.control >= with_new_state && properties && window.is_known() &&
+          decoded_ - segment_begin >= limits_.smallest_segment) {
+        visitor_.start_segment(window.start_at(block, chunk, *properties, decoded_ - dictionary_begin),
+                               chunk.data_begin);
         segment_begin = decoded_;
-        split.reset();
       }
       window.add(offset_, chunk);
       if ((decoded_ += chunk.decoded_size) > limits_.decoded_size) {
@@ -233,47 +215,12 @@ class Walker {
     return decoded_ - block_begin;
   }
 
-  std::optional<Split> try_guess(XzSegmentStart start, std::uint64_t dictionary_size) {
-    const auto settling = 2 * dictionary_size;
-    start.skip += settling;
-    std::uint64_t end = offset_;
-    std::uint64_t size = 0;
-    Checksummer sum;
-    const auto reach = [&](std::uint64_t /*position*/) {
-      if (size < settling + dictionary_size) {
-        const auto chunk = chunk_at(end);
-        if (chunk.control == end_of_block) {
-          throw bad_xz("too little is left to split off");
-        }
-        size += chunk.decoded_size;
-        end = chunk.end;
-      }
-      return end;
-    };
-    try {
-      (trial_ ? *trial_ : trial_.emplace(source_, Buffer(64 * kibibyte), cancel_))
-          .decode(start, reach, [&](Buffer buffer, std::size_t count, std::uint64_t) {
-            sum.add(buffer.first(count));
-            return buffer;
-          });
-    } catch (const Error& error) {
-      if (error.fault != Fault::integrity) {
-        throw;
-      }
-      return std::nullopt;  // Real damage is found by the decoder that has the whole dictionary.
-    }
-    visitor_.expect(decoded_ + settling, size - settling, sum.finish());
-    start.skip += size - settling;
-    return Split{std::move(start), end};
-  }
-
   Source& source_;
   const XzLimits& limits_;
   XzVisitor& visitor_;
   const Cancel& cancel_;
   std::uint64_t offset_ = 0;
   std::uint64_t decoded_ = 0;
-  std::optional<XzDecoder> trial_;
 };
 
 }  // namespace

@@ -13,8 +13,6 @@ class XzVisitor {
   virtual void start_segment(XzSegmentStart start, std::uint64_t end) = 0;
   // The current segment's chunks reach at least to `end`.
   virtual void extend(std::uint64_t end) = 0;
-  // A segment that is about to start rests on a guess, which holds if these decoded bytes have this checksum.
-  virtual void expect(std::uint64_t position, std::uint64_t size, std::uint64_t checksum) = 0;
   // With the check value that is stored after it.
   virtual void end_block(std::string check) = 0;
 };
@@ -23,18 +21,13 @@ struct XzLimits {
   std::uint64_t decoded_size;
   // A block is not split into segments that decode to less than this.
   std::uint64_t smallest_segment = std::uint64_t{32} << 20U;
-  // Whether to split where the dictionary is only partly known.
-  bool may_guess = false;
 };
 
 // Reads the framing of an .xz file and the headers of its LZMA2 chunks, checks both against the file's index, and cuts
 // it into segments that can be decoded side by side. Failures are Fault::integrity.
 //
 // After stored chunks the coder starts afresh, so a decoder can start there if it knows the dictionary. It does if all
-// of that came from stored chunks. If only some did, the rest is often wanted only for its zeros, or not for long. So
-// the walker puts zeros there and tries: a wrong byte that matters derails the range coder almost at once. A trial
-// that lasts for three dictionaries is kept. The segment before decodes the same stretch, and the last third must
-// match.
+// of that came from stored chunks.
 void walk_xz(Source& source, const XzLimits& limits, XzVisitor& visitor, const Cancel& cancel);
 
 }  // namespace cudaup

@@ -84,7 +84,7 @@ void fuzz_project_files(std::string_view text) {
 
 void fuzz_xz(std::string_view xz) {
   constexpr std::size_t limit = mebibyte;
-  if (const auto ours = decode_with_reader(xz, {limit, 1, true}, 2).bytes) {
+  if (const auto ours = decode_with_reader(xz, {limit, 1}, 2).bytes) {
     must(ours == decode_with_liblzma(xz, limit), "what we accept, liblzma decodes to the same bytes");
   }
 }
@@ -160,7 +160,6 @@ Decoded decode_with_reader(std::string_view xz, const XzLimits& limits, std::siz
     result.bytes.reset();
   }
   result.segments = reader.blocks_and_segments().second;
-  result.has_guessed = reader.has_guessed();
   return result;
 }
 

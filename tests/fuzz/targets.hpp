@@ -14,7 +14,6 @@ const std::map<std::string, void (*)(std::string_view)>& fuzz_targets();
 struct Decoded {
   std::optional<std::string> bytes;  // empty where the file was refused
   std::size_t segments = 0;
-  bool has_guessed = false;
 };
 Decoded decode_with_reader(std::string_view xz, const XzLimits& limits, std::size_t cores);
 std::optional<std::string> decode_with_liblzma(std::string_view xz, std::size_t limit);

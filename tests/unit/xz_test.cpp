@@ -50,7 +50,6 @@ std::string encode(std::string_view data, Chance& chance) {
 TEST_CASE("property: however a block is split, the bytes are the plain decoder's") {
   Chance chance(3);
   int exact_splits = 0;
-  int guessed_splits = 0;
   for (int i = 0; i < 16; ++i) {
     const auto data = mixed_data(chance);
     const auto xz = encode(data, chance) + (chance.one_in(3) ? std::string(4, '\0') + encode("more", chance) : "");
@@ -58,14 +57,9 @@ TEST_CASE("property: however a block is split, the bytes are the plain decoder's
     REQUIRE(plain.value().starts_with(data));
     const auto exact = decode_with_reader(xz, {most_bytes, 1}, 1 + chance.below(4));
     REQUIRE((exact.bytes == plain));
-    // A wrong guess is refused, and its caller reads the file again.
-    const auto guessed = decode_with_reader(xz, {most_bytes, 1, true}, 2);
-    REQUIRE((guessed.bytes == plain || (guessed.has_guessed && !guessed.bytes)));
     exact_splits += exact.segments > 2 ? 1 : 0;
-    guessed_splits += guessed.has_guessed && guessed.bytes ? 1 : 0;
   }
   CHECK(exact_splits >= 3);
-  CHECK(guessed_splits >= 3);
 }
 
 TEST_CASE("property: damage anywhere in a split block is noticed") {
@@ -76,7 +70,7 @@ TEST_CASE("property: damage anywhere in a split block is noticed") {
     const auto at = i < 15 ? i * 2 : i < 35 ? xz.size() - (i - 14) * 2 : chance.below(xz.size());
     xz[at] = static_cast<char>(xz[at] ^ 1);
     CAPTURE(at);
-    REQUIRE_FALSE(decode_with_reader(xz, {most_bytes, 1, true}, 2).bytes.has_value());
+    REQUIRE_FALSE(decode_with_reader(xz, {most_bytes, 1}, 2).bytes.has_value());
   }
 }
 
