@@ -128,6 +128,9 @@ def again(bench: Bench) -> None:
             ours = bench.once(f"{shared} {launcher} {install}", f"{shared} {launcher} cudaup remove --all -q")
             bench.warm(*peers.values())
             bench.compare(f"again, as {user}: {THREE.name}", ours, peers, dict.fromkeys(peers, 0.5))
+        # Root's second toolkit of the same files is copied in the same way.
+        copied = bench.once(f"{shared} {install} --prefix cuda")
+        bench.compare(f"again, copied to a prefix: {THREE.name}", copied, peers)
 
 
 def link_only(bench: Bench) -> None:

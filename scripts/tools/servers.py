@@ -81,12 +81,16 @@ def slow_link(
             self.send_header("Content-Range", f"bytes {start}-{end - 1}/{size}")
             self.send_header("Content-Length", str(end - start))
             self.end_headers()
+            if self.command == "HEAD":
+                return
             pace = Pace(rate) if per_connection else shared
             with path.open("rb") as file:
                 for offset in range(start, end, step):
                     pace.wait(min(step, end - offset))
                     sent = self.connection.sendfile(file, offset, min(step, end - offset))
                     counted.sent += sent
+
+        do_HEAD = do_GET
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

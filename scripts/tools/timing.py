@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 ROOT = Path(__file__).resolve().parents[2]
 CUDAUP = ROOT / "build/cudaup"
 QUIET = subprocess.DEVNULL
-# cudaup shares no files as root, so each is timed. A user namespace makes either of whoever runs the benchmark.
+# As root no two toolkits share a file, so each is timed. A user namespace makes either of whoever runs the benchmark.
 USERS = {"a user": "unshare --map-user=1000", "root": "unshare --map-root-user"}
 
 

@@ -8,10 +8,10 @@ namespace cudaup {
 namespace {
 
 // Bytes a second, and sizes relative to the archive. docs/benchmarks.md has the measurements.
-constexpr double xz_per_core = 30e6;
-constexpr double inflate_speed = 600e6;
-constexpr double hit_speed = 150e6;
-constexpr double bundle_per_xz = 1.3;
+constexpr double xz_per_core = 40e6;
+constexpr double inflate_speed = 500e6;
+constexpr double hit_speed = 195e6;
+constexpr double bundle_per_xz = 1.2;
 constexpr double share_of_shared_libraries = 0.55;
 // These two are assumed: asking the cache service, and the link. The link counts only for what a bundle spares.
 constexpr double hit_overhead_seconds = 1;
