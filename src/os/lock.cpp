@@ -5,7 +5,6 @@
 #include <random>
 
 #include "base/error.hpp"
-#include "base/error.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "os/process.hpp"
