@@ -97,7 +97,8 @@ Words filters_for(const UserRequest& user) {
   const bool needs_static =
       inference.needs_static || std::ranges::any_of(named_by_flags(user), &ComponentRequest::is_static);
   const bool only_runs = !inference.builds && !is_on("link-only") && !needs_static;
-  const bool only_links = inference.is_python && inference.loaded.empty() && !is_on("runtime-only") && !needs_static;
+  const bool wants_real_libraries = is_on("runtime-only") || is_on("no-static") || needs_static;
+  const bool only_links = inference.is_python && inference.loaded.empty() && !wants_real_libraries;
   Words words{{"runtime-only", only_runs ? "true" : "false"}};
   if (only_links || only_runs || !inference.loaded.empty() || needs_static) {
     words["link-only"] = only_links ? "true" : "false";

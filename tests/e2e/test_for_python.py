@@ -175,3 +175,9 @@ def test_doctor_warns_where_the_active_pytorch_wants_another_release(box, venv):
     venv.torch("12.8")
     (finding,) = box.json("doctor")["findings"]
     assert "12.8" in finding["message"] and "--for python" in finding["fix"]
+
+
+def test_no_static_on_the_command_line_brings_real_libraries_in_place_of_stubs(box, venv):
+    venv.torch("12.8")
+    assert "link-only" in box.run("resolve", "--for", "python").stdout
+    assert "link-only" not in box.run("resolve", "--for", "python", "--no-static").stdout
