@@ -1,6 +1,7 @@
 """Which toolkit a command means: the rules of docs/request.md, where two features meet."""
 
 import json
+import os
 import random
 
 import pytest
@@ -221,7 +222,7 @@ class Model:
 
 
 @pytest.mark.native
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(2 if os.environ.get("CUDAUP_SANITIZED") else 8))
 def test_property_each_project_keeps_a_toolkit_that_satisfies_it(box, seed):
     chance = random.Random(seed)
     box.mirror.release("12.9.1")
