@@ -18,6 +18,7 @@ option(CMAKE_UNITY_BUILD "Compile the files of a folder together" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(BUILD_TESTING "Build the unit tests" ON)
 option(CUDAUP_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+option(CUDAUP_PRECOMPILE "Precompile the library headers" OFF)
 option(CUDAUP_WERROR "Treat warnings as errors" OFF)
 set(CUDAUP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -34,7 +35,13 @@ else()
     $<$<BOOL:${CUDAUP_WERROR}>:-Werror>)
   # When optimising, GCC sees these in inlined library code where there are none.
   add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-dangling-pointer>")
+  # Clang reports libstdc++ 12's own use of a deprecated function, in std::stable_sort.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   add_link_options(LINKER:--gc-sections $<$<CONFIG:Release>:-s>)
+endif()
+if(CUDAUP_PRECOMPILE)
+  # With a time in the precompiled header, ccache would never find what was compiled with it.
+  add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
 if(CUDAUP_SANITIZE)
   add_compile_options(-fsanitize=${CUDAUP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -42,7 +49,7 @@ if(CUDAUP_SANITIZE)
 endif()
 
 file(GLOB embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
-  manifests/*.json platforms/*.json src/toolkit/cmake/* src/host/*.sh src/activate/hooks/* src/app/*.cu action/nvcc-matcher.json)
+  manifests/*.json platforms/*.json src/toolkit/cmake/* src/host/*.sh src/activate/hooks/* src/*/*.cu action/nvcc-matcher.json)
 list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
 # scripts/build writes this. By it the action knows that a released program was built from its own source.
 set(source_digest "${PROJECT_BINARY_DIR}/source-digest")
@@ -56,8 +63,11 @@ add_custom_command(OUTPUT embedded.cpp
   VERBATIM)
 
 # One library per folder of src/, each linked only to the one before it.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/layers.txt)
+file(STRINGS cmake/layers.txt rows REGEX "^[a-z]")
 set(below cudaup_dependencies)
-foreach(layer base os elf catalog resolve project fetch unpack store toolkit mirror bundle host activate infer app ci cli)
+foreach(row IN LISTS rows)
+  string(REGEX MATCH "^[a-z_]+" layer "${row}")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(WIN32)
@@ -67,14 +77,16 @@ foreach(layer base os elf catalog resolve project fetch unpack store toolkit mir
   endif()
   add_library(cudaup_${layer} STATIC ${sources})
   target_link_libraries(cudaup_${layer} PUBLIC ${below})
+  if(row MATCHES " cold$" AND NOT MSVC)
+    target_compile_options(cudaup_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+  if(CUDAUP_PRECOMPILE AND layer STREQUAL "base")
+    target_precompile_headers(cudaup_base PRIVATE cmake/precompiled.hpp)
+  elseif(CUDAUP_PRECOMPILE)
+    target_precompile_headers(cudaup_${layer} REUSE_FROM cudaup_base)
+  endif()
   set(below cudaup_${layer})
 endforeach()
-if(NOT MSVC)
-  # Nothing in these is hot, and they are half of the build time.
-  foreach(layer host activate app ci cli)
-    target_compile_options(cudaup_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endforeach()
-endif()
 # CLI11 alone takes as long to compile as the commands do.
 set_source_files_properties(src/cli/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(cudaup_base PRIVATE embedded.cpp)

@@ -3,7 +3,7 @@ set(CUDAUP_STATIC_PREFIX "" CACHE PATH "The prefix that scripts/deps prints; mak
 
 add_library(cudaup_dependencies INTERFACE)
 find_package(Threads REQUIRED)
-target_compile_definitions(cudaup_dependencies INTERFACE FMT_HEADER_ONLY ZLIB_CONST)
+target_compile_definitions(cudaup_dependencies INTERFACE ZLIB_CONST)
 
 if(CUDAUP_STATIC_PREFIX)
   target_include_directories(cudaup_dependencies SYSTEM INTERFACE
@@ -12,7 +12,7 @@ if(CUDAUP_STATIC_PREFIX)
   list(TRANSFORM names REPLACE "(.+)" "${CUDAUP_STATIC_PREFIX}/lib/lib\\1.a")
   target_link_libraries(cudaup_dependencies INTERFACE ${names})
   target_compile_definitions(cudaup_dependencies INTERFACE
-    CURL_STATICLIB LIBARCHIVE_STATIC LZMA_API_STATIC YAML_DECLARE_STATIC)
+    FMT_HEADER_ONLY CURL_STATICLIB LIBARCHIVE_STATIC LZMA_API_STATIC YAML_DECLARE_STATIC)
 else()
   find_package(CURL 7.87 REQUIRED)
   find_package(LibArchive REQUIRED)
@@ -23,7 +23,7 @@ else()
   find_package(fmt CONFIG REQUIRED)
   find_package(nlohmann_json 3.11 CONFIG REQUIRED)
   target_link_libraries(cudaup_dependencies INTERFACE CURL::libcurl LibArchive::LibArchive LibLZMA::LibLZMA
-    OpenSSL::Crypto ZLIB::ZLIB CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+    OpenSSL::Crypto ZLIB::ZLIB CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
   # These ship no CMake package on Debian 12. The second name of each library is the one that it has under MSVC.
   set(headers zstd.h xxhash.h yaml.h igzip_lib.h)
   set(names zstd xxhash yaml isal)

@@ -19,9 +19,10 @@ have() { command -v "$1" >/dev/null; }
 # Installs those of the named Debian packages that are missing. Does nothing where there is no apt.
 need_packages() {
   have apt-get && [[ -z ${CUDAUP_NO_APT_INSTALL-} ]] || return 0
-  local package missing=() as_root=()
+  local package installed missing=() as_root=()
+  installed=$(dpkg-query -W -f ' ${Package}=${db:Status-Status} ' "$@" 2>/dev/null) || true
   for package; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    [[ $installed == *" $package=installed "* ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   if ((EUID != 0)); then
@@ -122,19 +123,31 @@ choose_toolchain() {
 }
 
 # So that a clone in another folder reuses the objects.
-export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros
 
-# What plain CMake needs on Debian 12.
+# What plain CMake needs on Debian 12; the last two only make it faster.
 # shellcheck disable=SC2034 # for the scripts that read this file
 dev_packages=(build-essential cmake ninja-build ccache ca-certificates catch2 libarchive-dev libcli11-dev
   libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libssl-dev libxxhash-dev libyaml-dev libzstd-dev
-  nlohmann-json3-dev zlib1g-dev)
+  nlohmann-json3-dev zlib1g-dev clang-19 mold)
+
+# configure_once FOLDER OPTION...: Ninja notices any other change, but another compiler needs a fresh start.
+configure_once() {
+  local folder=$1
+  shift
+  [[ $(cat "$folder/options" 2>/dev/null) != "$*" ]] || return 0
+  cmake --fresh -S "$root" -B "$folder" "$@" >/dev/null
+  echo "$*" >"$folder/options"
+}
 
 configure_preset() {
-  local launcher=
+  local options=()
   require_recent_tools
-  ! have ccache || launcher=ccache
-  cmake -S "$root" --preset "$1" -DCMAKE_CXX_COMPILER_LAUNCHER=$launcher >/dev/null
+  # With a precompiled header, clang takes half of g++'s time for a file.
+  ! have clang++-19 || options+=(-DCMAKE_CXX_COMPILER=clang++-19)
+  ! have mold || options+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold)
+  ! have ccache || options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  configure_once "$root/build/$1" --preset "$1" "${options[@]}"
 }
 
 build_preset() {

@@ -1,5 +1,5 @@
 #define CATCH_CONFIG_RUNNER
-#include "unit/support.hpp"
+#include "unit/catch.hpp"
 
 int main(int argc, char** argv) {
   try {

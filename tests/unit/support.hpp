@@ -1,14 +1,9 @@
 #pragma once
 
-#if CUDAUP_CATCH_MAJOR >= 3
-#include <catch2/catch_all.hpp>
-#else
-#include <catch2/catch.hpp>
-#endif
-
 #include <random>
 
 #include "base/error.hpp"
+#include "unit/catch.hpp"
 
 namespace cudaup::test {
 
