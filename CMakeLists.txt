@@ -49,7 +49,7 @@ if(CUDAUP_SANITIZE)
 endif()
 
 file(GLOB embedded RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
-  manifests/*.json platforms/*.json src/toolkit/cmake/* src/host/*.sh src/activate/hooks/* src/*/*.cu action/nvcc-matcher.json)
+  manifests/*.json platforms/*.json src/source/cmake/* src/host/*.sh src/activate/hooks/* src/*/*.cu action/nvcc-matcher.json)
 list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
 # scripts/build writes this. By it the action knows that a released program was built from its own source.
 set(source_digest "${PROJECT_BINARY_DIR}/source-digest")

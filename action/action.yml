@@ -5,6 +5,8 @@ inputs:
     description: 12, 12.9, 12.9.1, latest, a range or local. Put it in quotes.
   components:
     description: Such as compiler,cublas,cudnn@9.10; the default is compiler.
+  without:
+    description: Components to leave out of a group, or of what `for` finds.
   arch:
     description: The GPUs to build for, such as 90a,sm_121 or a100.
   host-compiler:
@@ -25,8 +27,10 @@ inputs:
     description: What a lock covers. An install takes only its own platform.
   target:
     description: A second platform to cross-compile for.
+  static:
+    description: true adds the static form of every library. The component cublas-static adds one.
   no-static:
-    description: true leaves out static libraries, except those that nvcc links.
+    description: true leaves out the static libraries that all and -dev packages hold.
   runtime-only:
     description: true keeps only shared libraries and licences.
   link-only:

@@ -34,7 +34,7 @@ std::string first_existing(const Toolkit& toolkit, const Strings& folders) {
 class Builder {
  public:
   Builder(const Toolkit& toolkit, const Plan& plan, const ActivationOptions& options)
-      : toolkit_(toolkit), options_(options), layout_(layout_of(toolkit.platform())) {
+      : toolkit_(toolkit), wanted_(plan.selection), options_(options), layout_(layout_of(toolkit.platform())) {
     const auto* target = plan.target.empty() ? nullptr : &platform_named(plan.target);
     const auto& built_for = target != nullptr ? *target : toolkit.platform();
     result_ = {os::display(toolkit.root),
@@ -88,11 +88,11 @@ class Builder {
     const auto own_libraries = first_existing(toolkit_, {layout_.lib, "lib64", "lib"});
     put_first("PKG_CONFIG_PATH", {os::display(toolkit_.root / "pkgconfig")});
     put_first("LIBRARY_PATH", {own_libraries, stubs_dir(toolkit_)});
-    if (std::ranges::any_of(toolkit_.selection.components,
-                            [](const Component& c) { return c.filter == Filter::link_only; })) {
-      put_first("CMAKE_LIBRARY_PATH", {stubs_dir(toolkit_)});  // For find_library, which knows nothing of stubs.
+    // For find_library, which knows nothing of stubs. A real library goes before its stub.
+    if (!wanted_.stubbed_libraries().empty()) {
+      put_first("CMAKE_LIBRARY_PATH", {own_libraries, stubs_dir(toolkit_)});
     }
-    Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
+Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
     if (options_.library_path) {
       loaded.push_back(own_libraries);
       for (auto& folder : existing(toolkit_, layout_.library_dirs)) {
@@ -112,7 +112,7 @@ class Builder {
     }
     // nvcc hands its flags to a shell, and cuts them at commas.
     const bool is_plain_text = folder.find_first_of("\"'\\$`,;&|<>()") == std::string::npos;
-    if (toolkit_.selection.find("cuda_nvcc") != nullptr && is_plain_text) {
+    if (wanted_.find("cuda_nvcc") != nullptr && is_plain_text) {
       const auto flag = "-rpath=" + folder;
       put_first("NVCC_APPEND_FLAGS", {"-Xlinker=" + (contains(flag, ' ') ? '"' + flag + '"' : flag)}, prepend_flag);
     }
@@ -147,7 +147,7 @@ class Builder {
   }
 
   void add_compiler() {
-    if (toolkit_.selection.find("cuda_nvcc") == nullptr) {
+    if (wanted_.find("cuda_nvcc") == nullptr) {
       set_to("CUDACXX", "");  // To CMake, a stale one counts for more than CUDAToolkit_ROOT.
       return;
     }
@@ -174,7 +174,7 @@ class Builder {
     for (const auto& component : toolkit_.selection.components) {
       if (component.manifest.product != toolkit_product && component.platform == toolkit_.selection.platform) {
         result_.library_versions[component.manifest.product] = component.version;
-        const auto* library = library_named(component.manifest.product);
+const auto* library = wanted_.find(component) != nullptr ? library_named(component.manifest.product) : nullptr;
         for (const auto& name : library != nullptr ? library->variables : Strings{}) {
           if (result_.value(name).empty()) {
             set_to(name, result_.root);
@@ -185,6 +185,7 @@ class Builder {
   }
 
   const Toolkit& toolkit_;
+const Selection& wanted_;  // the tree may hold more, for other requests
   const ActivationOptions& options_;
   const Layout& layout_;
   Activation result_{};

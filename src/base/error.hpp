@@ -25,7 +25,9 @@ enum class Detail : std::uint8_t {
   not_installed,
   unknown_component,
   out_of_resources,
-  wheel_unavailable
+  no_ranges,
+  refused,  // a server answered, with a status that trying again would not change
+
 };
 
 // The one exception type: the action that failed, its causes from the outside in, and the next step.

@@ -55,9 +55,9 @@ const Json& member(const Json& object, std::string_view key) {
   return found == object.end() ? none : *found;
 }
 
-void check_format(const Json& document, int newest_known) {
-  if (const int format = document.at("format").get<int>(); format > newest_known) {
-    throw Error(Fault::other, fmt::format("it has format {}, and this cudaup reads up to {}", format, newest_known),
+void check_format(const Json& document) {
+  if (const int format = document.at("format").get<int>(); format > stored_format) {
+    throw Error(Fault::other, fmt::format("it has format {}, and this cudaup reads up to {}", format, stored_format),
                 "a newer cudaup wrote it; upgrade cudaup")
         .with(Detail::newer_format);
   }

@@ -31,12 +31,10 @@ auto read_json(std::string_view text, const std::string& name, Fault fault, cons
   }
 }
 
-// The version of the store's, receipts', locks' and bundles' formats.
-constexpr int stored_format = 1;
-// Written only where a wheel or `link-only` is part of a toolkit, so that the rest stays open to a released cudaup.
-constexpr int format_with_sources = 2;
+// The format in which stores, receipts, locks and bundles are written. Every earlier one is still read.
+constexpr int stored_format = 3;
 
 // Refuses a document that a later cudaup wrote, as Detail::newer_format.
-void check_format(const Json& document, int newest_known = stored_format);
+void check_format(const Json& document);
 
 }  // namespace cudaup

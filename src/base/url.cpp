@@ -52,7 +52,15 @@ Url Url::parse(std::string_view text) {
 Url Url::parse_typed(std::string_view text) {
   Url url = parse(text);
   // In http://me:12/34@host, the password's slash makes "me" the host and the rest a path, which messages would show.
-  if (contains(url.text_, '@') || (url.login_.empty() && contains(text, '@'))) {
+  // An "@" that belongs to the path, as in Azure's .../feed@Release/pypi/, is followed by a plain word and more path.
+  const auto at = text.rfind('@');
+  const auto after = at == std::string_view::npos ? "" : text.substr(at + 1);
+  const auto word = after.substr(0, after.find('/'));
+  const bool is_in_path = contains(url.text_, '@') && word.size() < after.size() && word != "localhost" &&
+                          word.find_first_of(".:[") == std::string_view::npos &&
+                          (url.server().find_first_of(".[") != std::string::npos ||
+                           url.server().find("//localhost") != std::string::npos);
+  if (!is_in_path && (contains(url.text_, '@') || (url.login_.empty() && at != std::string_view::npos))) {
     throw not_an_address(text);
   }
   return url;

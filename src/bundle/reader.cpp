@@ -44,7 +44,7 @@ class FrameUnpacker {
         continue;
       }
       if (bytes.size() == record.size && record.size < large_file) {
-        os::write_new_file(root_ / record.path, bytes, {record.executable, read_only_});
+        write_recorded_file(root_ / record.path, bytes, record, read_only_);
       } else {
         write_part(i, from - offsets[i], bytes);
       }
@@ -77,8 +77,7 @@ class FrameUnpacker {
     }
     lock.lock();
     if ((missing -= bytes.size()) == 0) {
-      file.begin_flush();
-      open_.erase(found);
+      finish_recorded_file(file, record); open_.erase(found);
     }
   }
 
@@ -92,7 +91,7 @@ class FrameUnpacker {
 // Cuts the arriving bytes into the header, the index and the frames.
 class Restorer : public Receiver {
  public:
-  Restorer(const BundleSource& source, Installer& installer, const Destination& destination, Reporter& reporter)
+  Restorer(const BundleSource& source, TreeInstaller& installer, const Destination& destination, Reporter& reporter)
       : source_(source), installer_(installer), destination_(destination), reporter_(reporter) {}
 
   std::pair<std::uint64_t, std::uint64_t> wanted() override { return {position_, 0}; }
@@ -151,7 +150,7 @@ class Restorer : public Receiver {
     progress_->done = true;
     const auto current = tree_->current();
     const auto receipt = current ? static_cast<const Receipt&>(*current) : index_->receipt;
-    tree_->prepare(receipt, standing_after(current, receipt.selection, destination_, installer_.home()));
+    tree_->prepare(receipt, destination_.owner, preferred_older_trees(current, receipt.selection, destination_, installer_.home()));
     return tree_->commit();
   }
 
@@ -202,7 +201,7 @@ class Restorer : public Receiver {
       throw Error(Fault::input, "the bundle holds symbolic links, which this system does not make",
                   "restore it on Linux");
     }
-    tree_ = installer_.open_tree(index.receipt.selection, destination_);
+    tree_ = installer_.open_tree(index.receipt.selection, destination_, Arrival::whole_tree);
     is_needless_ = tree_->current() && find_missing(*tree_->current()).empty();
     if (is_needless()) {
       return;
@@ -216,7 +215,7 @@ class Restorer : public Receiver {
     require_space(tree_->root(), size);
     progress_ = reporter_.track("bundle of CUDA " + index.receipt.selection.release.text(), packed_size);
     tree_->begin(files_that_stay(), index.files);
-    unpacker_.emplace(index, tree_->folder(), !destination_.prefix && !destination_.is_writable);
+    unpacker_.emplace(index, tree_->folder(), destination_.prefix() == nullptr && !std::holds_alternative<Workspace>(destination_.owner));
     // Twice the cores, as each thread also waits for its writes.
     const auto threads = std::min<std::size_t>({2 * os::core_count(), 32, index.frames.size()});
     workers_.start_up_to(threads_within_budget(threads, 12 * mebibyte), [this] { work(); });
@@ -239,7 +238,7 @@ class Restorer : public Receiver {
   }
 
   const BundleSource& source_;
-  Installer& installer_;
+  TreeInstaller& installer_;
   const Destination& destination_;
   Reporter& reporter_;
   Sha256Hasher hasher_;
@@ -262,7 +261,7 @@ class Restorer : public Receiver {
 
 }  // namespace
 
-Toolkit restore_bundle(const BundleSource& source, Installer& installer, const Destination& destination,
+Toolkit restore_bundle(const BundleSource& source, TreeInstaller& installer, const Destination& destination,
                        Reporter& reporter) {
   auto toolkit = Restorer(source, installer, destination, reporter).restore();
   installer.finish(toolkit, destination);

@@ -12,7 +12,7 @@ struct BundleSource {
 };
 
 // Decodes and writes on every core while the bundle arrives. Nothing shows before all of it has passed its checks.
-Toolkit restore_bundle(const BundleSource& source, Installer& installer, const Destination& destination,
+Toolkit restore_bundle(const BundleSource& source, TreeInstaller& installer, const Destination& destination,
                        Reporter& reporter);
 
 }  // namespace cudaup

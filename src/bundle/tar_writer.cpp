@@ -9,7 +9,7 @@
 
 namespace cudaup {
 
-TarWriter::TarWriter(std::int64_t modified, std::function<void(std::string_view)> output)
+TarWriter::TarWriter(std::optional<std::int64_t> modified, std::function<void(std::string_view)> output)
     : modified_(modified), output_(std::move(output)), handle_(archive_write_new(), archive_write_free) {
   os::use_utf8_in_this_thread();
   archive_write_set_format_gnutar(handle_.get());
@@ -45,7 +45,7 @@ void TarWriter::add_entry(const std::string& path, unsigned type, const FileReco
   archive_entry_set_filetype(entry.get(), type);
   archive_entry_set_perm(entry.get(), file.link ? 0777 : file.executable ? 0755 : 0644);
   archive_entry_set_size(entry.get(), static_cast<la_int64_t>(file.size));
-  archive_entry_set_mtime(entry.get(), modified_, 0);
+  archive_entry_set_mtime(entry.get(), modified_.value_or(file.modified.value_or(0)), 0);
   if (file.link) {
     archive_entry_set_symlink(entry.get(), link_target(path, *file.link).c_str());
   }

@@ -12,8 +12,8 @@ namespace cudaup {
 // Writes tar with nothing in it that depends on who made it or when.
 class TarWriter {
  public:
-  // Each byte reaches `output` as soon as it is made.
-  TarWriter(std::int64_t modified, std::function<void(std::string_view)> output);
+  // Each byte reaches `output` as soon as it is made. `modified` takes the place of the files' own times.
+  TarWriter(std::optional<std::int64_t> modified, std::function<void(std::string_view)> output);
   TarWriter(const TarWriter&) = delete;
   TarWriter& operator=(const TarWriter&) = delete;
   ~TarWriter();
@@ -28,7 +28,7 @@ class TarWriter {
   void add_entry(const std::string& path, unsigned type, const FileRecord& file);
   void check(std::int64_t status) const;
 
-  std::int64_t modified_;
+  std::optional<std::int64_t> modified_;
   std::function<void(std::string_view)> output_;
   std::exception_ptr failure_;
   std::unique_ptr<archive, int (*)(archive*)> handle_;

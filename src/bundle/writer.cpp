@@ -102,7 +102,7 @@ void copy_checked(const Toolkit& toolkit, const FileRecord& file, TarWriter& tar
 }
 
 void write_tar(const Toolkit& toolkit, BundleIndex& index, FrameWriter& frames) {
-  TarWriter tar(source_date_epoch().value_or(0), [&](std::string_view bytes) { frames.write(bytes); });
+  TarWriter tar(source_date_epoch(), [&](std::string_view bytes) { frames.write(bytes); });
   PathSet paths;
   const auto add = [&](const FileRecord& file) {
     for (const auto& folder : paths.add(file.path)) {

@@ -10,7 +10,6 @@
 namespace cudaup {
 namespace {
 
-constexpr std::array<std::string_view, 4> filter_names{"none", "no-static", "runtime-only", "link-only"};
 
 Layout read_layout(const Platform& platform) {
   const std::string text(embedded("platforms/" + platform.system + ".json"));
@@ -47,34 +46,26 @@ void from_json(const Json& json, Layout& layout) {
       .optional("links", layout.links)
       .optional("launchers", layout.launchers)
       .required("static_libraries", layout.static_libraries)
-      .required("linked_by_nvcc", layout.linked_by_nvcc)
+      .required("without_shared_form", layout.without_shared_form)
       .required("shared_libraries", layout.shared_libraries)
       .required("link_time_only", layout.link_time_only)
       .required("built_against", layout.built_against)
       .finish();
 }
 
-std::string filter_name(Filter filter) {
-  return std::string(filter_names.at(static_cast<std::size_t>(filter)));
-}
 
-Filter filter_named(std::string_view name) {
-  for (const auto filter : all_filters) {
-    if (filter_name(filter) == name) {
-      return filter;
-    }
-  }
-  throw Error(Fault::input, quote(name) + " is not a filter");
-}
 
-bool Layout::keeps(std::string_view path, Filter filter) const {
-  if (filter == Filter::runtime_only) {
-    return path == "LICENSE" || (matches_any(name_of(path), shared_libraries) && !matches_any(path, link_time_only));
+bool Layout::keeps(std::string_view path, const Contents& contents) const {
+  if (path == "LICENSE") {
+    return true;
   }
-  if (filter == Filter::link_only) {
-    return path == "LICENSE" || (matches_any(path, built_against) && keeps(path, Filter::no_static));
+  if (!contents.headers) {
+    return matches_any(name_of(path), shared_libraries) && !matches_any(path, link_time_only);
   }
-  return filter == Filter::none || !matches_any(name_of(path), static_libraries) || matches_any(path, linked_by_nvcc);
+  if (matches_any(name_of(path), static_libraries)) {
+    return contents.static_libraries || matches_any(name_of(path), without_shared_form);
+  }
+  return contents.shared == Contents::Shared::real || matches_any(path, built_against);
 }
 
 const Layout& layout_of(const Platform& platform) {

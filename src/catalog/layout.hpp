@@ -5,27 +5,9 @@
 #include <optional>
 
 #include "catalog/platforms.hpp"
+#include "catalog/contents.hpp"
 
 namespace cudaup {
-
-// Which of an archive's files are kept. The last two each keep a part of what `no_static` does.
-enum class Filter : std::uint8_t { none, no_static, runtime_only, link_only };
-inline constexpr std::array<Filter, 4> all_filters{Filter::none, Filter::no_static, Filter::runtime_only,
-                                                   Filter::link_only};
-
-// Whether a tree with the first filter serves wherever one with the second would.
-inline bool filter_covers(Filter own, Filter wanted) {
-  return own == wanted || (own < wanted && own != Filter::runtime_only);
-}
-
-// The strictest filter that covers both.
-inline Filter filter_covering(Filter one, Filter other) {
-  const auto weaker = std::min(one, other);
-  return filter_covers(weaker, std::max(one, other)) ? weaker : Filter::no_static;
-}
-
-std::string filter_name(Filter filter);
-Filter filter_named(std::string_view name);
 
 // Where files stand in a toolkit's tree on one system. "{target}" in a path is the platform's target_dir.
 struct Layout {
@@ -58,13 +40,13 @@ struct Layout {
   std::vector<Link> links;
   std::vector<Launcher> launchers;
   Strings static_libraries;
-  Strings linked_by_nvcc;
+  Strings without_shared_form;  // static libraries that come with the headers
   Strings shared_libraries;
   Strings link_time_only;
   Strings built_against;  // headers and import libraries
 
   // `path` is as in the archive.
-  [[nodiscard]] bool keeps(std::string_view path, Filter filter) const;
+  [[nodiscard]] bool keeps(std::string_view path, const Contents& contents) const;
 };
 
 void from_json(const nlohmann::json& json, Layout& layout);

@@ -60,19 +60,19 @@ Manifest::Entry read_entry(const std::string& name, const Json& json, const std:
 }  // namespace
 
 Archive Archive::at(std::string path, Sha256 sha256, std::uint64_t size) {
-  ArchiveSource source;
+  auto format = Format::unknown;
   if (path.ends_with(".tar.xz") || path.ends_with(".txz")) {
-    source = RedistArchive{RedistArchive::Format::tar_xz};
+    format = Format::tar_xz;
   } else if (path.ends_with(".zip")) {
-    source = RedistArchive{RedistArchive::Format::zip};
+    format = Format::zip;
   } else if (path.ends_with(".whl") && !project_in(path).empty()) {
-    source = Wheel{};
+    format = Format::wheel;
   } else if (path.ends_with(".run")) {
-    source = InstallerPayload{InstallerPayload::Format::makeself};
+    format = Format::makeself;
   } else if (path.ends_with(".exe")) {
-    source = InstallerPayload{InstallerPayload::Format::seven_zip};
+    format = Format::seven_zip;
   }
-  return {.path = std::move(path), .sha256 = std::move(sha256), .size = size, .source = source};
+  return {.path = std::move(path), .sha256 = std::move(sha256), .size = size, .format = format};
 }
 
 std::uint64_t Archive::expected_size() const {

@@ -3,7 +3,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <variant>
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
@@ -17,43 +16,23 @@ inline const std::string toolkit_product = "cuda";
 
 constexpr std::uint64_t largest_archive = std::uint64_t{64} << 30U;
 
-// One component, as NVIDIA's manifests list them.
-struct RedistArchive {
-  enum class Format : std::uint8_t { tar_xz, zip, unknown };
-  Format format = Format::unknown;
-  bool operator==(const RedistArchive&) const = default;
-};
-
-// The archive inside an installer, which holds every component of its release.
-struct InstallerPayload {
-  enum class Format : std::uint8_t { makeself, seven_zip };
-  Format format;
-  bool operator==(const InstallerPayload&) const = default;
-};
-
-// One library's shared objects and headers, from a Python package index.
-struct Wheel {
-  bool operator==(const Wheel&) const = default;
-};
-
-using ArchiveSource = std::variant<RedistArchive, InstallerPayload, Wheel>;
-
+// A file that NVIDIA publishes.
 struct Archive {
+  // The last two are installers, which hold every component of their release.
+  enum class Format : std::uint8_t { unknown, tar_xz, zip, wheel, makeself, seven_zip };
+
   // The one place where a file's name is read for what the file is.
   static Archive at(std::string path, Sha256 sha256, std::uint64_t size);
+
+  [[nodiscard]] bool is_installer() const { return format == Format::makeself || format == Format::seven_zip; }
+  [[nodiscard]] bool is_wheel() const { return format == Format::wheel; }
+  [[nodiscard]] std::uint64_t expected_size() const;
+  bool operator==(const Archive&) const = default;
 
   std::string path;  // below a mirror's root
   Sha256 sha256;
   std::uint64_t size = 0;  // zero where it is not published, as for an installer
-  ArchiveSource source;
-
-  [[nodiscard]] bool is_installer() const { return std::holds_alternative<InstallerPayload>(source); }
-  [[nodiscard]] bool is_wheel() const { return std::holds_alternative<Wheel>(source); }
-  [[nodiscard]] bool is_redist_zip() const {
-    return source == ArchiveSource(RedistArchive{RedistArchive::Format::zip});
-  }
-  [[nodiscard]] std::uint64_t expected_size() const;
-  bool operator==(const Archive&) const = default;
+  Format format = Format::unknown;
 };
 
 // One of NVIDIA's redistrib_<label>.json files.
@@ -66,6 +45,7 @@ struct Manifest {
     std::map<std::string, std::map<std::string, Archive>> archives;
     // Held back until the component is wanted, so that one odd entry does not spoil a release.
     std::optional<Error> defect;
+    bool is_yanked = false;  // its index has withdrawn it, so only an exact pin gets it
 
     [[nodiscard]] const Archive* archive_for(const std::string& platform, const Version& cuda) const;
   };

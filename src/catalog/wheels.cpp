@@ -5,35 +5,6 @@
 #include "catalog/data.hpp"
 
 namespace cudaup {
-namespace {
-
-// name-version[-build]-python-abi-platform.whl
-std::optional<WheelLink> read_link(const std::string& href) {
-  constexpr std::string_view digest_mark = "#sha256=";
-  const auto mark = href.find(digest_mark);
-  WheelLink wheel{.link = href.substr(0, mark)};
-  wheel.file = percent_decoded(name_of(std::string_view(wheel.link).substr(0, wheel.link.find('?'))));
-  const auto parts = split(wheel.file, "-");
-  const auto version = parts.size() < 5 ? std::nullopt : Version::try_parse(parts[1].substr(0, parts[1].find(".post")));
-  if (mark == std::string::npos || !version || parts.back().starts_with("musl") ||
-      parts.back().find("linux") == std::string::npos) {
-    return std::nullopt;
-  }
-  wheel.version = *version;
-  for (const auto& [platform, tag] : wheel_facts().platforms) {
-    wheel.platform = wheel.file.ends_with("_" + tag + ".whl") ? platform : wheel.platform;
-  }
-  try {
-    safe_name(wheel.file);
-    wheel.sha256 = Sha256::parse(href.substr(mark + digest_mark.size()));
-  } catch (const Error&) {
-    return std::nullopt;  // One odd link does not spoil a page.
-  }
-  return wheel.platform.empty() ? std::nullopt : std::optional(wheel);
-}
-
-}  // namespace
-
 static void from_json(const Json& json, WheelFacts::Row& row) {
   data::Row(json)
       .required("component", row.component)
@@ -71,27 +42,7 @@ std::string WheelFacts::Row::project_for(std::uint32_t cuda_major) const {
   return plain_from != 0 && cuda_major >= plain_from ? project : fmt::format("{}-cu{}", project, cuda_major);
 }
 
-bool WheelLink::is_version(const Version& wanted, std::size_t numbers) const {
-  return version == wanted || (numbers == version.size() && std::is_eq(wanted.compare_to_prefix(version)));
-}
 
-std::vector<WheelLink> wheels_on_page(std::string_view html) {
-  constexpr std::size_t longest_link = 4 * kibibyte;
-  const auto folded = lower(html);
-  std::vector<WheelLink> wheels;
-  for (auto at = folded.find("href"); at != std::string::npos; at = folded.find("href", at + 1)) {
-    auto value = html.substr(at + 4, longest_link);
-    value.remove_prefix(std::min(value.find_first_not_of(" =\"'"), value.size()));
-    const auto href = std::string(value.substr(0, value.find_first_of("\"'> \t\r\n")));
-    if (auto wheel = read_link(replace_all(replace_all(href, "&amp;", "&"), "&#43;", "+"))) {
-      wheels.push_back(std::move(*wheel));
-    }
-  }
-  std::ranges::sort(wheels, [](const WheelLink& a, const WheelLink& b) {
-    return std::tie(a.version, a.file) < std::tie(b.version, b.file);
-  });
-  return wheels;
-}
 
 std::string wheel_folder(const std::string& project) {
   return "wheels/" + project + "/";

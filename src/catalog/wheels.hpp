@@ -36,21 +36,7 @@ struct WheelFacts {
 void from_json(const nlohmann::json& json, WheelFacts& facts);
 const WheelFacts& wheel_facts();
 
-// One wheel on an index's page for a project.
-struct WheelLink {
-  [[nodiscard]] bool is_version(const Version& wanted, std::size_t numbers) const;
-
-  std::string link;  // as the page has it, less the digest
-  std::string file;
-  Sha256 sha256;
-  Version version;
-  std::string platform;
-};
-
-// Those for a platform of ours that have a digest; of each version, the one to prefer comes last.
-std::vector<WheelLink> wheels_on_page(std::string_view html);
-
-// Where a mirror keeps them, which is also how a wheel is named in a lock.
+// Where a mirror keeps a project's wheels, which is also how a wheel is named in a lock.
 std::string wheel_folder(const std::string& project);
 // Empty for any other path.
 std::string project_in(std::string_view wheel_path);

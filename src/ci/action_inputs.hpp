@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/context.hpp"
-#include "app/matrix_check.hpp"
-#include "app/settings.hpp"
+#include "choose/context.hpp"
+#include "matrix/matrix_check.hpp"
+#include "choose/settings.hpp"
 #include "ci/cache_policy.hpp"
 
 namespace cudaup {

@@ -4,10 +4,10 @@
 
 #include <mutex>
 
-#include "app/bundling.hpp"
-#include "app/environment.hpp"
-#include "app/planning.hpp"
-#include "app/upkeep.hpp"
+#include "jobs/bundling.hpp"
+#include "jobs/activating.hpp"
+#include "choose/planning.hpp"
+#include "jobs/upkeep.hpp"
 #include "base/embedded.hpp"
 #include "bundle/writer.hpp"
 #include "ci/earlier_use.hpp"
@@ -19,6 +19,7 @@
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
@@ -59,7 +60,7 @@ std::string summary(const Provided& provided, bool was_cached, double seconds) {
       human_bytes(provided.toolkit.size));
   for (const auto& component : selection.components) {
     text += fmt::format("| {} | {} | {} |\n", github::cell(component.name), github::cell(component.version),
-                        human_bytes(component.download_size()));
+                        human_bytes(download_size(pieces_of(component))));
   }
   return text + (provided.plan.code.empty() ? "\n" : "\nArchitectures: " + cmake_list(provided.plan.code) + "\n\n");
 }
@@ -73,16 +74,13 @@ class Job {
  public:
   Job(const ActionInputs& inputs, bool is_jimver, Context& context, const CommandSink& emit)
       : earlier_(os::variable("RUNNER_TEMP") ? EarlierUse::continued_by(inputs, note(), context) : std::nullopt),
-        inputs_(earlier_ ? earlier_->carried_into(inputs) : inputs),
+        inputs_(inputs),
         is_jimver_(is_jimver),
         context_(context),
         emit_(emit),
-        settings_(settings_for(inputs_, context)),
-        user_(read_request(inputs_.words, Layer::project, context)),
+        settings_(settings_for_job()), user_(request_for_job()),
         decision_(decide(user_, settings_, Purpose::install, context)) {
-    if (earlier_) {
-      decision_ = earlier_->joined_by(std::move(decision_), settings_, context);
-    }
+    
     const auto& selection = choice_of(decision_).plan.selection;
     const auto prefix = settings_.prefix ? os::display(*settings_.prefix) : "";
     key_ = fmt::format("cudaup-{}-{}-{}-{}", stored_format, selection.platform, selection.release.text(),
@@ -91,7 +89,7 @@ class Job {
 
   void plan() {
     rehearse(decision_, settings_, context_);
-    const auto spec = value_of(inputs_.words, "cuda");
+    const auto spec = value_of(user_.flags, "cuda");
     const auto& release = choice_of(decision_).plan.selection.release;
     if (parse_number(spec) == release[0] && release[1] != 0) {
       emit_(github::command(
@@ -118,7 +116,7 @@ class Job {
 
     activate(provided);
     if (!toolkit.is_adopted) {
-      EarlierUse{inputs_.words, settings_.prefix, toolkit}.write(note());
+      EarlierUse{user_.flags, settings_.prefix, toolkit}.write(note());
     }
     set_output("release", toolkit.selection.release.text());
     set_output("path", os::display(toolkit.root));
@@ -132,10 +130,23 @@ class Job {
  private:
   static Path note() { return scratch_folder() / "last-use.json"; }
 
-  static Settings settings_for(const ActionInputs& inputs, const Context& context) {
-    auto settings = inputs.settings;
-    settings.workspace = context.folder;
+  [[nodiscard]] Settings settings_for_job() const {
+    auto settings = inputs_.settings;
+    settings.workspace = context_.folder;
+    if (earlier_) {
+      settings.prefix = earlier_->prefix;
+      settings.earlier_tree = earlier_->toolkit.root;
+    }
     return settings;
+  }
+
+  [[nodiscard]] UserRequest request_for_job() const {
+    auto given = Layer::from(inputs_.words, {Rank::flags, "the action's inputs"});
+    // Jimver installs each library's -dev package, which holds its static form.
+    for (auto& component : is_jimver_ ? std::span(given.request.components) : std::span<ComponentRequest>()) {
+      component.static_libraries = std::max(component.static_libraries, StaticLibraries::where_published);
+    }
+    return read_request(earlier_ ? earlier_->carried_into(given) : given, {Rank::project, settings_.prefix.has_value()}, context_);
   }
 
   // A tree that already holds something would make the bundle differ from its key. One that links into a Python

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/wheels.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
@@ -24,18 +25,19 @@ bool caching_pays(const Selection& selection, std::size_t cores) {
   double unsplit_xz = 0;
   double deflated = 0;
   double bundle = 0;
-  for (const auto& component : selection.components) {
+  for (const auto& piece : pieces_of(selection.components)) {
+const auto& [component, part] = piece;
     if (component.archive.is_installer()) {
       return true;  // 3 GB, for any part of it.
     }
-    const auto size = static_cast<double>(component.download_size());
-    const bool is_zip = component.carrier().is_wheel() || component.carrier().is_redist_zip();
+    const auto size = static_cast<double>(supplier_of(part.source).download_size(piece));
+    const bool is_zip = file_of(part.source).format != Archive::Format::tar_xz;
     const bool is_library = wheel_facts().library(component.name) != nullptr;
     (is_zip ? deflated : xz) += size;
     // Before CUDA 13 the compiler is one xz block that no second core can help with.
     unsplit_xz = component.name == "cuda_nvcc" && !is_zip && selection.release[0] < 13 ? size : unsplit_xz;
-    const bool is_filtered = is_library && component.filter != Filter::none;
-    bundle += is_library && component.filter == Filter::link_only ? 0
+    const bool is_filtered = is_library && !part.contents.static_libraries;
+    bundle += is_library && part.contents.has_stubs() ? 0
               : is_zip                                            ? size
                        : size * bundle_per_xz * (is_filtered ? share_of_shared_libraries : 1);
   }

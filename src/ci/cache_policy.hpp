@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/decide.hpp"
+#include "choose/decide.hpp"
 
 namespace cudaup {
 

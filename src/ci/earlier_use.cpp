@@ -1,9 +1,7 @@
 #include "ci/earlier_use.hpp"
 
-#include "host/machine.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
-#include "toolkit/damage.hpp"
 #include "toolkit/installed.hpp"
 
 namespace cudaup {
@@ -25,7 +23,7 @@ std::optional<EarlierUse> EarlierUse::continued_by(const ActionInputs& inputs, c
   }
   // A use that only names components means the job's release, and not the project's.
   const auto user =
-      read_request(inputs.words, inputs.words.contains("components") ? Layer::flags : Layer::project, context);
+      read_request(inputs.words, inputs.words.contains("components") ? Rank::flags : Rank::project, context);
   const auto* range = std::get_if<VersionRange>(&user.request.cuda);
   const bool wants_the_newest = differs("cuda") && range != nullptr && range->is_open();
   return range != nullptr && range->holds(earlier.toolkit.selection.release) && !wants_the_newest
@@ -39,44 +37,18 @@ void EarlierUse::write(const Path& note) const {
                    os::Durability::cache);
 }
 
-ActionInputs EarlierUse::carried_into(ActionInputs next) const {
-  for (const char* name : {"arch", "host-compiler", "allow-unsupported-compiler", "fetch-compiler", "std",
-                           "library-path", "compat", "target", "platform", "pick"}) {
-    if (words.contains(name)) {
-      next.words.emplace(name, words.at(name));
+Layer EarlierUse::carried_into(const Layer& next) const {
+  using enum WordId;
+  Words choices;
+  for (const auto word : {arch, host_compiler, allow_unsupported_compiler, fetch_compiler, standard, library_path, compat, target, platform, pick}) {
+    if (const auto given = words.find(word_with(word).name); given != words.end()) {
+      choices.insert(*given);
     }
   }
-  next.words["cuda"] = toolkit.selection.release.text();
-  next.settings.prefix = prefix;
-  return next;
+  const WordSource step{Rank::flags, "the job's earlier step"};
+  return merge({Layer::from({{"cuda", toolkit.selection.release.text()}}, step), next, Layer::from(choices, step)});
 }
 
-Decision EarlierUse::joined_by(Decision decision, const Settings& settings, Context& context) const {
-  auto choice = choice_of(decision);
-  auto& wanted = choice.plan.selection;
-  if (prefix) {
-    return decision;
-  }
-  if (toolkit.selection.covers(wanted)) {
-    return UseInstalled{std::move(choice), toolkit};
-  }
-  if (!toolkit.selection.can_take(wanted)) {
-    context.reporter.warn("this cannot be added to the job's earlier toolkit, which has " +
-                          toolkit.selection.component_names() + ", and so takes its place");
-    return decision;
-  }
-  const auto* install = std::get_if<Install>(&decision);
-  auto destination = install != nullptr ? install->destination : Destination{};
-  destination.folder = os::display(settings.workspace.value_or(context.folder));
-  destination.is_writable = true;
-  if (toolkit.standing.folder.empty()) {
-    wanted.add(toolkit.selection);
-  } else {
-    destination.joins = toolkit.name;
-    destination.vouched_by = Standing::Voucher::unknown;  // The tree's own standing stays.
-  }
-  const auto root = root_for(wanted, destination, context.home, native_platform());
-  return Install{std::move(choice), destination, root};
-}
+
 
 }  // namespace cudaup

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/decide.hpp"
+#include "choose/decide.hpp"
 #include "ci/action_inputs.hpp"
 
 namespace cudaup {
@@ -11,12 +11,10 @@ struct EarlierUse {
   static std::optional<EarlierUse> continued_by(const ActionInputs& inputs, const Path& note, Context& context);
   void write(const Path& note) const;
 
-  // The next use's inputs, with this one's release, and its choices for the build where the next makes none.
-  [[nodiscard]] ActionInputs carried_into(ActionInputs next) const;
-  // Makes the decision give a toolkit that has this one's components too: this very tree, where it is the job's own.
-  [[nodiscard]] Decision joined_by(Decision decision, const Settings& settings, Context& context) const;
+  // The next use's words, with this one's release, and its choices for the build where the next makes none.
+  [[nodiscard]] Layer carried_into(const Layer& next) const;
 
-  Words words;
+Words words;
   std::optional<Path> prefix;
   Toolkit toolkit;
 };

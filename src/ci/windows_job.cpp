@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/switching.hpp"
-#include "app/environment.hpp"
+#include "jobs/activating.hpp"
 #include "host/visual_studio.hpp"
 #include "os/filesystem.hpp"
 #include "toolkit/installed.hpp"
@@ -16,7 +16,7 @@ void register_for_job(const Toolkit& toolkit, Context& context) {
     // An earlier job's toolkit would win if it is newer.
     for (const auto& name : context.home ? toolkit_names(*context.home) : Strings{}) {
       const auto root = context.home->toolkits() / name;
-      if (const auto other = open_if_sound(root); other && root != toolkit.root && !other->standing.folder.empty()) {
+      if (const auto other = open_if_sound(root); other && root != toolkit.root && std::holds_alternative<Workspace>(other->owner)) {
         unregister_from_visual_studio(visual_studio_record(root));
       }
     }

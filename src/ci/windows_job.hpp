@@ -1,7 +1,7 @@
 #pragma once
 
 #include "activate/activation.hpp"
-#include "app/decide.hpp"
+#include "choose/decide.hpp"
 
 namespace cudaup {
 

@@ -313,7 +313,7 @@ Syntax& Syntax::word(Words& words, const std::string& name) {
   const bool is_list = word.kind == Word::Kind::list;
   const auto take = [&words, name, is_list](const std::string& text) {
     auto& value = words[name];
-    value = is_list && !value.empty() ? value + "," + text : text;
+    value = is_list && !value.empty() ? join_lists({value, text}) : text;
   };
   return add(name == "components" ? "c," + name : name, word.placeholder, word.help,
              is_list ? Repeats::yes : Repeats::no, take);

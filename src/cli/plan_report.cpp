@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include "activate/activation.hpp"
-#include "app/inferred_words.hpp"
 #include "cli/console.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
+#include "choose/reasons.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
@@ -27,11 +28,15 @@ std::string where_it_runs(const GpuCode& target) {
   return "runs on " + join(ways, ", and ");
 }
 
+// The one that brings what the request wants of it.
+Source source_of(const Component& component) {
+  const auto* part = component.part_with(component.contents);
+  return part != nullptr ? part->source : component.parts.empty() ? whole(component.archive) : component.parts.back().source;
+}
+
 std::string source_name(const Component& component) {
-  if (component.is_from_environment()) {
-    return "environment";
-  }
-  return component.carrier().is_wheel() ? "wheel" : "redist";
+  const auto source = source_of(component);
+  return supplier_of(source).label(source);
 }
 
 Json code_json(const GpuCode& target) {
@@ -48,21 +53,19 @@ Json plan_json(const Choice& choice, Context& context) {
   const auto& plan = choice.plan;
   const auto& selection = plan.selection;
   const auto component_json = [&](const Component& component) {
-    const auto& archive = component.carrier();
+    const auto source = source_of(component);
+const auto& archive = file_of(source);
     const auto if_known = [&](const Json& value) { return archive.path.empty() ? Json() : value; };
     Json json{{"name", component.name},
               {"version", component.version.empty() ? Json() : Json(component.version)},
               {"platform", component.platform},
-              {"source", source_name(component)},
+              {"source", source_name(component)}, {"contents", split(component.contents.text(), " ")},
               {"url", if_known(context.servers().shown_address(archive))},
               {"sha256", if_known(archive.sha256.hex())},
               {"size", if_known(archive.expected_size())}};
-    if (component.is_from_environment()) {
-      json.update({{"url", component.environment}, {"sha256", nullptr}, {"size", 0}});
+    if (const auto* environment = std::get_if<Environment>(&source)) { json.update({{"url", environment->site_packages}, {"sha256", nullptr}, {"size", 0}});
     }
-    if (!choice.request.reasons.empty()) {
-      json["why"] = reason_for(component, selection, choice.request);
-    }
+    if (const auto why = reason_for(component, selection, choice.request); !why.empty()) { json["why"] = why; }
     return json;
   };
   Json json{{"release", selection.release.text()},
@@ -95,15 +98,14 @@ std::string plan_text(const Choice& choice) {
                           plan.target.empty() ? "" : ", and " + plan.target);
   std::vector<Strings> rows;
   for (const auto& component : selection.components) {
-    const auto size = component.carrier().size == 0 || component.is_from_environment()
-                          ? ""
-                          : fmt::format("{:>7}", human_bytes(component.download_size()));
+    const auto bytes = file_of(source_of(component)).size == 0 ? 0 : download_size(pieces_of(component));
+ const auto size = bytes == 0 ? "" : fmt::format("{:>7}", human_bytes(bytes));
     Strings notes{component.platform == selection.platform ? "" : component.platform,
                   source_name(component) == "redist" ? "" : source_name(component),
-                  component.filter == Filter::link_only ? "link-only" : ""};
+                  component.contents.headers ? component.contents.filter_name() : ""};
     std::erase(notes, "");
     rows.push_back({component.name, component.version, size, join(notes, ", "),
-                    choice.request.reasons.empty() ? "" : reason_for(component, selection, choice.request)});
+                    reason_for(component, selection, choice.request)});
   }
 
   text += table(rows, "  ");

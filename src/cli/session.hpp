@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/context.hpp"
+#include "choose/context.hpp"
 #include "cli/console.hpp"
 
 namespace cudaup {

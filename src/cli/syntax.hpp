@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "app/settings.hpp"
+#include "choose/settings.hpp"
 #include "resolve/words.hpp"
 
 namespace CLI {

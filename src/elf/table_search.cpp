@@ -23,6 +23,7 @@ bool is_plausible(const Symbol& symbol) {
 SymbolRun find_symbols(std::string_view bytes) {
   const std::string null_symbol(sizeof(Symbol), '\0');
   SymbolRun best{};
+  std::ptrdiff_t most_exports = 0;
   for (std::uint64_t at = sizeof(Header); at + sizeof(Symbol) <= bytes.size(); at += 8) {
     if (bytes.substr(at, sizeof(Symbol)) != null_symbol) {
       continue;
@@ -33,8 +34,9 @@ SymbolRun find_symbols(std::string_view bytes) {
       run.symbols.push_back(*symbol);
     }
     const auto is_named_export = [](const Symbol& symbol) { return symbol.is_exported() && symbol.name != 0; };
-    const auto weight = [&](const SymbolRun& one) { return std::ranges::count_if(one.symbols, is_named_export); };
-    if (run.symbols.size() > 1 && weight(run) > weight(best)) {
+    const auto exports = std::ranges::count_if(run.symbols, is_named_export);
+    if (exports > most_exports) {
+      most_exports = exports;
       best = std::move(run);
     }
   }

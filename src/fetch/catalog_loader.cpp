@@ -7,6 +7,7 @@
 #include "fetch/page_cache.hpp"
 #include "os/files.hpp"
 #include "resolve/search.hpp"
+#include "catalog/wheels.hpp"
 
 namespace cudaup {
 namespace {
@@ -50,11 +51,6 @@ bool CatalogLoader::fill(const Gaps& gaps) {
   return !open.empty();
 }
 
-void CatalogLoader::forget_wheels() {
-  std::erase_if(catalog_.listings, [](const auto& listing) { return !project_in(listing.first).empty(); });
-  std::erase_if(catalog_.manifests,
-                [](const auto& manifest) { return manifest.first.label.ends_with(wheel_label_ending); });
-}
 
 bool CatalogLoader::confirms(const Component& component, const Version& release) {
   const auto& id = component.manifest;
@@ -97,7 +93,7 @@ bool CatalogLoader::distrust_manifests() {
     return false;
   }
   catalog_.manifests.clear();
-  forget_wheels();
+  std::erase_if(catalog_.listings, [](const auto& listing) { return !project_in(listing.first).empty(); });
   fetched_.clear();
   looked_into_.clear();
   return true;
@@ -168,6 +164,8 @@ void CatalogLoader::load_wheels(const std::string& project, const Cancel& cancel
     auto& entry = manifests[wheel.version].components[row->component];
     entry.title = library->title;
     entry.version = wheel.version.text();
+    entry.is_yanked = wheel.is_yanked;
+    entry.defect = wheel.sha256.hex().empty() ? std::optional(lacks_digest(wheel)) : std::nullopt;
     entry.archives[wheel.platform][variant] = Archive::at(wheel_folder(project) + wheel.file, wheel.sha256, 0);
   }
   const std::lock_guard lock(mutex_);

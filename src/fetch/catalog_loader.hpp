@@ -30,7 +30,6 @@ class CatalogLoader {
   // Drops what came from the cache, so that it is fetched anew. False where nothing did.
   bool distrust_listings();
   bool distrust_manifests();
-  void forget_wheels();
 
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   // An object store answers 403 for what it lacks, so that is taken for absence. This is the first such answer.

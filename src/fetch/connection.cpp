@@ -190,6 +190,11 @@ class Connection::Handles {
     curl_easy_setopt(easy_.get(), option, value);
   }
 
+  void accept(const std::string& types) {
+    headers_.reset(types.empty() ? nullptr : curl_slist_append(nullptr, ("Accept: " + types).c_str()));
+    set(CURLOPT_HTTPHEADER, headers_.get());
+  }
+
   // Runs the request. Polling by hand lets a stall or a cancellation end it at once.
   CURLcode perform(Body& body, std::chrono::seconds timeout, const Cancel& cancel) {
     detail_.front() = '\0';
@@ -256,6 +261,7 @@ class Connection::Handles {
 
   std::array<char, CURL_ERROR_SIZE> detail_{};
   std::string trust_;
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_;
 };
@@ -296,6 +302,7 @@ Attempt Connection::request(const Url& url, Receiver& receiver, const Cancel& ca
   Body body{easy, receiver, first};
   handles_->set(CURLOPT_RANGE, is_ranged ? range.c_str() : nullptr);
   handles_->set(CURLOPT_ACCEPT_ENCODING, receiver.takes_compressed() ? "" : nullptr);
+  handles_->accept(receiver.accepted_types());
   handles_->set(CURLOPT_URL, url.with_secrets().c_str());
   handles_->set(CURLOPT_WRITEDATA, &body);
   const auto code = handles_->perform(body, timeout_, cancel);
@@ -325,7 +332,7 @@ Attempt Connection::request(const Url& url, Receiver& receiver, const Cancel& ca
   attempt.got_further = body.received >= (has_stalled ? least_progress(timeout_) : kibibyte);
   const bool is_turned_away =
       status == 429 || status == 503 || (status == 0 && attempt.outcome == transient && !has_stalled);
-  attempt.is_crowded_out = is_turned_away && turn.blame_the_crowd();
+  attempt.is_crowded_out = is_turned_away && turn.lower_limit_if_concurrent();
   return attempt;
 }
 

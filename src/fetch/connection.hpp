@@ -26,6 +26,8 @@ class Receiver {
   virtual void flush() {}
   // Whether it is a document that is read whole, which a server may then send compressed.
   [[nodiscard]] virtual bool takes_compressed() const { return false; }
+  // The Accept header, where the server has a choice of forms.
+  [[nodiscard]] virtual std::string accepted_types() const { return ""; }
   // Whether the server may end here. Without a length, a cut connection looks like the end.
   [[nodiscard]] virtual bool is_satisfied() const { return true; }
 };

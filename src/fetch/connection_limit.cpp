@@ -41,7 +41,7 @@ ConnectionLimit::Turn::~Turn() {
   limit_.changed_.notify_all();
 }
 
-bool ConnectionLimit::Turn::blame_the_crowd() const {
+bool ConnectionLimit::Turn::lower_limit_if_concurrent() const {
   const std::lock_guard lock(limit_.mutex_);
   if (!had_company_ && limit_.active_ == 1) {
     return false;

@@ -22,7 +22,7 @@ class ConnectionLimit {
     ~Turn();
 
     // The server refused this request. True where that may be for the others' sake, and the limit has been lowered.
-    [[nodiscard]] bool blame_the_crowd() const;
+    [[nodiscard]] bool lower_limit_if_concurrent() const;
 
    private:
     ConnectionLimit& limit_;

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "base/source.hpp"
+#include "base/byte_source.hpp"
 #include "catalog/manifest.hpp"
 #include "fetch/mirrors.hpp"
 
@@ -15,6 +15,6 @@ constexpr std::size_t downloads_at_once = 8;
 // archive has its size and digest. Where it has not, all starts over once, or once per mirror, so `consume` must too.
 // The spool is kept only where a later run could resume it.
 void download(const Archive& archive, const Path& spool, const Address& address, Progress& progress, Reporter& reporter,
-              const Cancel& cancel, const std::function<void(Source&, const Cancel&)>& consume);
+              const Cancel& cancel, const std::function<void(ByteSource&, const Cancel&)>& consume);
 
 }  // namespace cudaup

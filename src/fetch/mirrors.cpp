@@ -56,7 +56,12 @@ Error failure_of_all(const Mirrors& mirrors, const std::string& path, const std:
               "check the connection and any proxy, or name a mirror with --mirror; a second run resumes");
   for (std::size_t i = 0; i < attempts.size(); ++i) {
     error.causes.push_back(mirrors.origins[i].locate("") + ": " + attempts[i].reason);
-    error.hint = attempts[i].hint.empty() ? error.hint : attempts[i].hint;
+    if (!attempts[i].hint.empty()) {
+      error.hint = attempts[i].hint;
+    }
+    if (attempts[i].outcome == denied) {
+      error.detail = Detail::refused;
+    }
   }
   return error;
 }

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "base/source.hpp"
+#include "base/byte_source.hpp"
 #include "catalog/manifest.hpp"
 #include "fetch/mirrors.hpp"
 
 namespace cudaup {
 
 // Parts of an archive, fetched by ranges and kept in memory, for one thread. No digest vouches for them.
-// A server that will not give a range is Fault::network.
-class RemoteFile : public Source {
+// A server that ignores a range is Detail::no_ranges.
+class RemoteFile : public ByteSource {
  public:
   struct Range {
     std::uint64_t begin;
@@ -17,7 +17,7 @@ class RemoteFile : public Source {
   };
 
   // The archive's size must be known.
-  RemoteFile(const Archive& archive, const Address& address, Progress& progress, Reporter& reporter);
+  RemoteFile(const Archive& archive, const Address& address, std::size_t first_origin, Progress& progress, Reporter& reporter);
 
   // In few requests, as neighbours are fetched together.
   void prefetch(std::vector<Range> ranges, const Cancel& cancel);

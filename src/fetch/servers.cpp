@@ -1,74 +1,128 @@
 #include "fetch/servers.hpp"
 
 #include <fmt/format.h>
-
 #include "base/safe_path.hpp"
-#include "fetch/document.hpp"
+#include "catalog/wheels.hpp"
 #include "fetch/page_cache.hpp"
 #include "fetch/transfer.hpp"
 #include "os/files.hpp"
+#include "os/filesystem.hpp"
 
 namespace cudaup {
 namespace {
 
-constexpr std::chrono::seconds a_moment{3};
+constexpr std::chrono::seconds short_try{3};
 
-std::string folder_at(const WheelIndex& index, const std::string& project) {
-  return index.is_a_mirror ? wheel_folder(project) : project + "/";
-}
-
-Origin file_at(const WheelIndex& index, const std::string& project, const std::optional<Url>& moved_to,
-               const WheelLink& wheel) {
-  const auto folder = folder_at(index, project);
-  const auto& url = index.origin.url;
-  if (!url) {
-    return Url::looks_like(wheel.link)
-               ? Origin::parse(wheel.link)
-               : Origin{std::nullopt, index.origin.folder / folder / percent_decoded(wheel.link)};
-  }
-  // A file beside its page needs the token that the index's own address may end in.
-  if (!moved_to && percent_decoded(wheel.link) == wheel.file) {
-    return {url->below(folder + wheel.file), {}};
-  }
-  return {moved_to.value_or(url->below(folder)).linked_to(wheel.link), {}};
-}
-
-// Asks for one byte, and so learns the size.
+// Asks for one byte of a zip's "PK", and so learns the size.
 class SizeProbe : public Receiver {
  public:
-  std::pair<std::uint64_t, std::uint64_t> wanted() override { return {1, 2}; }
+  explicit SizeProbe(bool asks_for_range) : asks_for_range_(asks_for_range) {}
+
+  std::pair<std::uint64_t, std::uint64_t> wanted() override {
+    extent = {.has_ranges = asks_for_range_};
+    return asks_for_range_ ? std::pair(1, 2) : std::pair(0, 0);
+  }
   void on_range_ignored() override { extent.has_ranges = false; }
   void begin(std::optional<std::uint64_t> size, bool /*has_ranges*/) override { extent.size = size.value_or(0); }
-  bool take(std::string_view /*bytes*/) override { return false; }
+  bool take(std::string_view bytes) override {
+    is_zip = bytes.starts_with(asks_for_range_ ? 'K' : 'P');
+    return false;
+  }
 
   Servers::Extent extent;
+  bool is_zip = false;
+
+ private:
+  bool asks_for_range_;
 };
+
+// One odd answer, such as a login page or an ignored range, is not taken for the server's last word.
+std::optional<Servers::Extent> probe(const Archive& zip, const Address& address, bool asks_for_range,
+                                     Reporter& reporter, const Cancel& cancel) {
+  Fetcher fetcher(address.mirrors, reporter);
+  for (std::size_t fetches = 1;; ++fetches) {
+    SizeProbe answer(asks_for_range);
+    if (!fetcher.try_fetch(address.path, answer, cancel)) {
+      return std::nullopt;
+    }
+    const bool is_sound = answer.is_zip && answer.extent.size <= largest_archive;
+    const bool is_last = !address.mirrors.may_fetch_damaged_again(fetches);
+    if (is_sound && (answer.extent.has_ranges == asks_for_range || is_last)) {
+      return answer.extent;
+    }
+    if (is_last) {
+      throw not_the_expected_file(zip, "it is no zip file, or is larger than the limit of 64 GiB");
+    }
+  }
+}
+
+std::optional<Servers::Extent> probe_with_or_without_range(const Archive& zip, Address address, Reporter& reporter,
+                                                           const Cancel& cancel) {
+  try {
+    return probe(zip, address, true, reporter, cancel);
+  } catch (const Error& error) {
+    if (error.fault != Fault::network || error.detail != Detail::refused) {
+      throw;
+    }
+  }
+  address.mirrors.retries = 0;  // Some servers answer a range with an error, and give the whole file.
+  return probe(zip, address, false, reporter, cancel);
+}
+
+std::string size_file_name(const Archive& wheel) {
+  return fingerprint(wheel.path + wheel.sha256.hex());
+}
 
 }  // namespace
 
-std::vector<WheelIndex> WheelIndex::all_for(const std::optional<std::string>& given, const Strings& mirrors) {
-  std::vector<WheelIndex> indexes;
-  if (given || mirrors.empty()) {
-    indexes.push_back({Origin::parse(given ? *given : wheel_facts().index)});
-  }
-  for (const auto& mirror : mirrors) {
-    indexes.push_back({Origin::parse(mirror), true});
-  }
-  return indexes;
+Error lacks_digest(const WheelLink& wheel) {
+  return {Fault::integrity, "the index gives no SHA-256 for " + wheel.file,
+          "use an index that gives one, or do without wheels with --source redist"};
 }
 
 Servers::Servers(const Mirrors& mirrors, std::vector<WheelIndex> indexes, std::optional<Path> cache, Reporter& reporter)
     : mirrors_(mirrors), indexes_(std::move(indexes)), cache_(std::move(cache)), reporter_(reporter) {}
 
-std::optional<Path> Servers::page_file(const WheelIndex& index, const std::string& project) const {
-  return cache_ ? std::optional(*cache_ / fingerprint(index.origin.locate("/")) / (project + ".html")) : std::nullopt;
+std::optional<Path> Servers::cache_file(const std::string& folder, const std::string& name) const {
+  return cache_ ? std::optional(*cache_ / folder / name) : std::nullopt;
 }
 
-std::optional<Path> Servers::size_file(const Archive& wheel) const {
-  return cache_ ? std::optional(*cache_ / "wheel-sizes" / fingerprint(wheel.path + wheel.sha256.hex())) : std::nullopt;
+const WheelIndex* Servers::named_index() const {
+  return find_first(indexes_, [](const WheelIndex& index) { return index.kind == WheelIndex::Kind::named; });
 }
 
-Servers::Page Servers::fetch_page(const WheelIndex& index, const std::string& project, bool is_needed,
+bool Servers::is_dispensable(const WheelIndex& index) const {
+  const bool has_another = index.kind == WheelIndex::Kind::mirror && mirrors_.origins.size() > 1;
+  return index.kind == WheelIndex::Kind::nvidias ? patience_ == Patience::quick : has_another && patience_ != Patience::for_all;
+}
+
+Mirrors Servers::settings_for(const WheelIndex& index) const {
+  Mirrors settings{{}, mirrors_.offline, mirrors_.timeout, mirrors_.retries};
+  if (is_dispensable(index)) {
+    const bool is_nvidias = index.kind == WheelIndex::Kind::nvidias;
+    settings.timeout = is_nvidias ? std::min(settings.timeout, short_try) : settings.timeout;
+    settings.retries = std::min(settings.retries, is_nvidias ? 0 : 1);
+  }
+  return settings;
+}
+
+void Servers::go_without(const WheelIndex& index, const Error& error) {
+  if (error.fault != Fault::network || !is_dispensable(index)) {
+    throw Error(error);
+  }
+  const std::lock_guard lock(mutex_);
+  if (unreachable_.insert(&index).second) {
+    reporter_.warn("going on without the wheels of " + index.origin.locate("") + ": " + error.summary());
+  }
+}
+
+bool Servers::went_without_an_index() {
+  const std::lock_guard lock(mutex_);
+  const auto is_remote = [](const WheelIndex& index) { return index.origin.url.has_value(); };
+  return !unreachable_.empty() || (mirrors_.offline && std::ranges::any_of(indexes_, is_remote));
+}
+
+WheelIndex::Page Servers::page_at(const WheelIndex& index, const std::string& project, const Mirrors& settings,
                                   const Cancel& cancel) {
   {
     const std::lock_guard lock(mutex_);
@@ -76,112 +130,139 @@ Servers::Page Servers::fetch_page(const WheelIndex& index, const std::string& pr
       return known->second;
     }
   }
-  const Mirrors one{{index.origin},
-                    mirrors_.offline,
-                    is_needed ? mirrors_.timeout : std::min(mirrors_.timeout, a_moment),
-                    is_needed ? mirrors_.retries : 0};
-  Fetcher fetcher(one, reporter_);
-  Page page;
-  // A server of plain files has no page for a folder, or one without digests.
-  Strings paths{folder_at(index, project) + "index.html"};
-  if (index.origin.url && !index.is_a_mirror) {
-    paths.insert(paths.begin(), folder_at(index, project));
-  }
-  for (const auto& path : paths) {
-    if (Document html(path); page.wheels.empty() && fetcher.try_fetch(path, html, cancel, true)) {
-      page = {wheels_on_page(html.text), fetcher.redirected_to()};
-    }
-  }
-  const auto as_link = [](const WheelLink& wheel) {
-    return fmt::format("<a href=\"{}#sha256={}\">\n", wheel.file, wheel.sha256.hex());
-  };
+  auto page = index.fetch_page(project, settings, reporter_, cancel);
   if (!page.wheels.empty()) {
-    write_cached(page_file(index, project), join(map_to(page.wheels, as_link), ""), reporter_);
+    write_cached(cache_file(fingerprint(index.origin.locate("/")), project + ".html"),
+                 page_of_wheels(project, page.wheels), reporter_);
   }
   const std::lock_guard lock(mutex_);
-  return fetched_[{&index, project}] = page;
+  return fetched_[{&index, project}] = std::move(page);
 }
 
 std::vector<WheelLink> Servers::wheels_at(const WheelIndex& index, const std::string& project, Pages pages,
                                           const Cancel& cancel) {
-  const auto file = page_file(index, project);
+  const auto file = cache_file(fingerprint(index.origin.locate("/")), project + ".html");
   const auto cached = pages == Pages::fresh ? std::nullopt : read_cached(file);
   const bool is_recent = file && cached && index.origin.url && is_fresh(*file, false);
   std::unique_lock lock(mutex_);
-  const bool can_ask = !unreachable_.contains(&index) && !(mirrors_.offline && index.origin.url);
+  const bool can_ask = !unreachable_.contains(&index) && (patience_ == Patience::for_all || !mirrors_.offline || !index.origin.url);
   lock.unlock();
   try {
     if (pages != Pages::cached_only && can_ask && !is_recent) {
-      return fetch_page(index, project, false, cancel).wheels;
+      return page_at(index, project, settings_for(index), cancel).wheels;
     }
   } catch (const Error& error) {
-    if (error.fault == Fault::interrupted) {
-      throw;
-    }
-    lock.lock();
-    if (unreachable_.insert(&index).second) {
-      reporter_.warn("going on without one index's wheels: " + error.summary());
-    }
+    go_without(index, error);
   }
   return wheels_on_page(cached.value_or(""));
+}
+
+// A folder of wheels has no page to give their digests.
+void Servers::add_digest_of_local_file(const WheelIndex& index, WheelLink& wheel, const Cancel& cancel) {
+  if (index.origin.url || !wheel.sha256.hex().empty()) {
+    return;
+  }
+  const auto place = index.file_of(wheel, page_at(index, wheel.project, mirrors_, cancel));
+  const auto file = place.url ? std::nullopt : os::File::open_if_present(place.folder);
+  if (!file) {
+    return;
+  }
+  const auto status = os::status(fs::canonical(place.folder)).value();
+  const auto note = cache_file("wheel-digests", fingerprint(fmt::format("{} {} {}", place.folder.string(), status.size, status.changed)));
+  if (const auto noted = read_cached(note); noted && noted->size() == 64) {
+    wheel.sha256 = Sha256::parse(*noted);
+    return;
+  }
+  wheel.sha256 = os::sha256_of_file(*file);
+  write_cached(note, wheel.sha256.hex(), reporter_);
 }
 
 std::vector<WheelLink> Servers::wheels_of(const std::string& project, Pages pages, const Cancel& cancel) {
   std::vector<WheelLink> wheels;
   for (const auto& index : indexes_) {
-    const auto listed = has_given_up_ ? std::vector<WheelLink>{} : wheels_at(index, project, pages, cancel);
+    auto listed = wheels_at(index, project, pages, cancel);
+    for (auto& wheel : listed) {
+      add_digest_of_local_file(index, wheel, cancel);
+    }
     wheels.insert(wheels.begin(), listed.begin(), listed.end());
   }
   return wheels;
 }
 
-std::optional<Servers::Extent> Servers::measure(const Archive& wheel, const Cancel& cancel) {
-  SizeProbe probe;
-  try {
-    auto address = address_of(wheel, cancel);
-    address.mirrors.retries = 0;
-    address.mirrors.timeout = std::min(mirrors_.timeout, a_moment);
-    if (!Fetcher(address.mirrors, reporter_).try_fetch("", probe, cancel) || probe.extent.size > largest_archive) {
-      return std::nullopt;
+std::optional<Archive> Servers::find_wheel(const std::string& project,
+                                           const std::function<bool(const WheelLink&)>& fits, Pages pages,
+                                           const Cancel& cancel) {
+  for (const auto& index : indexes_) {
+    auto listed = wheels_at(index, project, pages, cancel);
+    std::ranges::reverse(listed);
+    auto* best = find_first(listed, fits);
+    if (best == nullptr) {
+      continue;
     }
-    write_cached(size_file(wheel), std::to_string(probe.extent.size), reporter_);
-  } catch (const Error& error) {
-    if (error.fault != Fault::network) {
-      throw;
+    add_digest_of_local_file(index, *best, cancel);
+    if (!best->sha256.hex().empty()) {
+      return Archive::at(wheel_folder(project) + best->file, best->sha256, 0);
     }
-    reporter_.debug("its size is unknown: " + error.summary());  // The download has retries.
+    if (pages != Pages::cached_only) {
+      throw lacks_digest(*best);
+    }
   }
-  return probe.extent;
+  return std::nullopt;
+}
+
+bool Servers::lists(const Archive& wheel, const Cancel& cancel) {
+  return std::ranges::any_of(indexes_, [&](const WheelIndex& index) {
+ const bool cannot_be_asked = mirrors_.offline && index.origin.url;
+ return cannot_be_asked || std::ranges::any_of(wheels_at(index, project_in(wheel.path), Pages::fresh, cancel),
+                               [&](const WheelLink& one) { return one.file == name_of(wheel.path); });
+  });
+}
+
+std::optional<Servers::Extent> Servers::measure(const Archive& zip, const Cancel& cancel) {
+  if (!zip.is_wheel()) {
+    return probe_with_or_without_range(zip, {mirrors_, zip.path}, reporter_, cancel);
+  }
+  const auto [index, file] = place_of(zip, cancel);
+  Address address{settings_for(*index), ""};
+  address.mirrors.origins = {file};
+  try {
+    const auto extent = probe_with_or_without_range(zip, address, reporter_, cancel);
+    if (extent) {
+      write_cached(cache_file("wheel-sizes", size_file_name(zip)), std::to_string(extent->size), reporter_);
+    }
+    return extent;
+  } catch (const Error& error) {
+    go_without(*index, error);
+    return std::nullopt;
+  }
 }
 
 std::uint64_t Servers::known_size(const Archive& wheel) const {
-  return parse_number(read_cached(size_file(wheel)).value_or("")).value_or(0);
+  return parse_number(read_cached(cache_file("wheel-sizes", size_file_name(wheel))).value_or("")).value_or(0);
 }
 
-Address Servers::address_of(const Archive& archive, const Cancel& cancel) {
-  if (!archive.is_wheel()) {
-    return {mirrors_, archive.path};
-  }
-  const auto project = project_in(archive.path);
-  const std::string file(name_of(archive.path));
-  Address address{{{}, mirrors_.offline, mirrors_.timeout, mirrors_.retries}, ""};
+std::pair<const WheelIndex*, Origin> Servers::place_of(const Archive& wheel, const Cancel& cancel) {
+  const auto project = project_in(wheel.path);
+  const std::string file(name_of(wheel.path));
   Error failure(Fault::network, "no index lists " + file,
                 "name an index that has it with --wheel-index, or a mirror that has it");
   for (const auto& index : indexes_) {
+    std::unique_lock lock(mutex_);
+    const bool is_passed_over = unreachable_.contains(&index) && &index != &indexes_.back();
+    lock.unlock();
     try {
-      const auto page = fetch_page(index, project, true, cancel);
-      const auto* wheel = find_first(page.wheels, [&](const WheelLink& one) { return one.file == file; });
-      if (wheel != nullptr && wheel->sha256 == archive.sha256) {
-        address.mirrors.origins = {file_at(index, project, page.redirected_to, *wheel)};
-        return address;
+      const auto page = is_passed_over ? WheelIndex::Page{} : page_at(index, project, mirrors_, cancel);
+      const auto* listed = find_first(page.wheels, [&](const WheelLink& one) { return one.file == file; });
+      if (listed != nullptr && (listed->sha256 == wheel.sha256 || listed->sha256.hex().empty())) {
+        return {&index, index.file_of(*listed, page)};
       }
-      if (wheel != nullptr) {
+      if (listed != nullptr) {
         failure = not_the_expected_file(
-            archive, fmt::format("{} lists it with the SHA-256 {} instead of {}", index.origin.locate(""),
-                                 wheel->sha256.hex(), archive.sha256.hex()));
+            wheel, fmt::format("{} lists it with the SHA-256 {} instead of {}", index.origin.locate(""),
+                               listed->sha256.hex(), wheel.sha256.hex()));
       }
     } catch (const Error& error) {
-      if (error.fault == Fault::interrupted) {
+      if (error.fault == Fault::interrupted || (index.kind == WheelIndex::Kind::named && !mirrors_.offline)) {
         throw;
       }
       failure.causes.push_back(error.summary());
@@ -190,21 +271,23 @@ Address Servers::address_of(const Archive& archive, const Cancel& cancel) {
   throw Error(failure);
 }
 
-std::string WheelIndex::usual_address(const Archive& wheel) const {
-  return origin.locate(folder_at(*this, project_in(wheel.path)) + std::string(name_of(wheel.path)));
+Address Servers::address_of(const Archive& archive, const Cancel& cancel) {
+  if (!archive.is_wheel()) {
+    return {mirrors_, archive.path};
+  }
+  return {{{place_of(archive, cancel).second}, mirrors_.offline, mirrors_.timeout, mirrors_.retries}, ""};
 }
 
 std::string Servers::shown_address(const Archive& archive) {
   if (!archive.is_wheel()) {
     return mirrors_.origins.front().locate(archive.path);
   }
-  const auto project = project_in(archive.path);
   const std::lock_guard lock(mutex_);
   for (const auto& index : indexes_) {
-    const auto page = fetched_.find({&index, project});
-    const auto is_it = [&](const WheelLink& wheel) { return wheel.sha256 == archive.sha256; };
+    const auto page = fetched_.find({&index, project_in(archive.path)});
+    const auto is_it = [&](const WheelLink& wheel) { return wheel.file == name_of(archive.path); };
     if (const auto* wheel = page != fetched_.end() ? find_first(page->second.wheels, is_it) : nullptr) {
-      return file_at(index, project, page->second.redirected_to, *wheel).locate("");
+      return index.file_of(*wheel, page->second).locate("");
     }
   }
   return indexes_.front().usual_address(archive);

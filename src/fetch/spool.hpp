@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/reporter.hpp"
-#include "base/source.hpp"
+#include "base/byte_source.hpp"
 #include "fetch/bypass.hpp"
 #include "os/file.hpp"
 
@@ -17,7 +17,7 @@ namespace cudaup {
 // A link that is faster than a reader who goes in order would only pile bytes up here, which costs as much as decoding
 // them. So it is held back instead, and the rest bypasses the disk: at that speed, starting again is as good as
 // resuming.
-class Spool : public Source {
+class Spool : public ByteSource {
  public:
   Spool(const Path& path, Progress& progress);
   // How much of the spool at `path` a later run would not have to fetch.

@@ -40,45 +40,27 @@ std::string identify(const Path& path, const os::Environment& environment) {
   return "";
 }
 
-// Changes when the program does, or any that it may hand over to: for ccache and its like the next of its name on
-// PATH, and for a script the compilers and variables that it names.
-std::string stamp_of(const Path& program, const os::Environment& environment, int depth = 0) {
-  constexpr int deepest = 3;
+std::string own_stamp(const Path& program) {
   std::error_code absent;
   const auto real = fs::canonical(program, absent);
   const auto status = absent ? std::nullopt : os::status(real);
-  if (!status || status->type != os::Status::Type::file || (os::has_posix_files() && !status->executable)) {
-    return "";
+  return status ? fmt::format("{} {} {};", real.string(), status->size, status->modified) : "";
+}
+
+// A link to ccache or its like, or a script, hands over to another program.
+bool may_be_a_wrapper(const Path& program) {
+  std::error_code absent;
+  const auto real = fs::canonical(program, absent);
+  return !matches_any(real.filename().string(), {"*++*", "*gcc*", "*clang*"}) || fs::file_size(real, absent) < 32 * kibibyte;
+}
+
+// Changes when the program does or, for a wrapper, any of the same name on PATH.
+std::string stamp_of(const Path& program, const os::Environment& environment) {
+  auto stamp = own_stamp(program);
+  for (const Path folder : may_be_a_wrapper(program) ? split(value_of(environment, "PATH"), ":") : Strings{}) {
+    stamp += own_stamp(folder / program.filename());
   }
-  auto stamp = fmt::format("{} {} {};", real.string(), status->size, status->modified);
-  const auto is_compiler_name = [](const Path& path) {
-    const auto name = path.filename().string();
-    return name.find("++") != std::string::npos || name.find("gcc") != std::string::npos ||
-           name.find("clang") != std::string::npos;
-  };
-  const bool may_be_script = status->size < 32 * kibibyte;
-  const auto text = may_be_script && depth < deepest ? os::read_file(real).value_or("") : "";
-  const bool is_script = text.starts_with("#!");
-  Strings names;
-  if (depth == 0 && (is_script || !is_compiler_name(real))) {
-    names.push_back(program.filename().string());
-  }
-  for (const auto& word : split(is_script ? text : "", " \t\r\n\"'`;|&(){}=:")) {
-    if (const auto value = value_of(environment, word.substr(word.starts_with('$') ? 1 : 0)); is_compiler_name(value)) {
-      add_once(names, value);
-    } else if (is_compiler_name(word)) {
-      add_once(names, word);
-    }
-  }
-  for (const auto& name : names) {
-    auto folders = is_path(name) ? Strings{real.parent_path().string()} : split(value_of(environment, "PATH"), ":");
-    for (const Path folder : folders) {
-      if (!fs::equivalent(folder / name, real, absent)) {
-        stamp += stamp_of(folder / name, environment, depth + 1);
-      }
-    }
-  }
-  return depth == 0 ? fingerprint(stamp) : stamp;
+  return fingerprint(stamp);
 }
 
 // Such as aarch64-linux-gnu-g++-12.
@@ -139,7 +121,8 @@ std::optional<HostCompiler> CompilerFinder::probe(const Path& path) {
   const auto stamp = stamp_of(path, environment_);
   const std::lock_guard lock(mutex_);
   auto& known = cache()[path.string()];
-  if (member(known, "stamp") != stamp || !member(known, "is").is_string()) {
+  const bool is_in_doubt = asks_wrappers_again_ && may_be_a_wrapper(path) && asked_again_.insert(path).second;
+ if (is_in_doubt || member(known, "stamp") != stamp || !member(known, "is").is_string()) {
     known = {{"stamp", stamp}, {"is", identify(path, environment_)}};
     has_news_ = true;
   }

@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "os/process.hpp"
 #include "resolve/request.hpp"
+#include <set>
 
 namespace cudaup {
 
@@ -38,7 +39,9 @@ class CompilerFinder {
   [[nodiscard]] bool has_variable(const std::string& name) const { return !value_of(environment_, name).empty(); }
   // Where it takes libstdc++ from. Empty where it does not say.
   std::string library_folder(const HostCompiler& compiler);
-  void save_cache();
+  // A wrapper can hand over to another compiler without changing itself, so installs and `doctor` start each anew.
+void ask_wrappers_again() { asks_wrappers_again_ = true; }
+void save_cache();
 
  private:
   Json& cache();
@@ -52,6 +55,8 @@ class CompilerFinder {
   std::mutex mutex_;  // for the cache: an install probes on one thread while another may plan again
   std::optional<Json> cache_;
   bool has_news_ = false;
+bool asks_wrappers_again_ = false;
+std::set<Path> asked_again_;
 };
 
 }  // namespace cudaup

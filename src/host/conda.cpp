@@ -47,7 +47,7 @@ void fetch_micromamba(const Path& path, const Conda::Search& search, Reporter& r
   const os::Discarded draft(os::temporary_beside(path));
   const os::Discarded spool(os::temporary_beside(path));
   download(archive, spool.path(), address, *progress, reporter, Cancel::root(),
-           [&](Source& source, const Cancel& cancel) {
+           [&](ByteSource& source, const Cancel& cancel) {
              std::string bytes(source.complete(cancel), '\0');
              source.read(0, bytes, cancel);
              os::remove_file(draft.path());

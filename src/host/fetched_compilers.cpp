@@ -16,6 +16,51 @@ Path program_in(const Path& folder, const Compiler& compiler) {
   return folder / "bin" / (compiler.family == "gcc" ? "g++" : "clang++");
 }
 
+std::string conda_triple() {
+  return replace_all(os::processor_name(), "ppc64le", "powerpc64le") + "-conda-linux-gnu";
+}
+
+// The program that the script of this name starts.
+Path conda_program(const Path& folder, const Compiler& compiler, const std::string& name) {
+  return folder / "conda" / "bin" / (compiler.family == "gcc" ? conda_triple() + "-" + name : name);
+}
+
+bool seems_present(const Path& folder, const Compiler& compiler) {
+  const auto script = program_in(folder, compiler);
+  std::error_code absent;
+  return os::status(folder / compiler_receipt) && os::status(script) &&
+         fs::exists(conda_program(folder, compiler, script.filename().string()), absent);
+}
+
+std::uint64_t checksum_of_file(const Path& path) {
+  Checksummer sum;
+  os::read_pieces(os::File::open(path), [&](std::string_view piece) { sum.add(piece); });
+  return sum.finish();
+}
+
+// By path. conda's own records are left out, as it may rewrite them.
+Json checksums_under(const Path& folder) {
+  Json checksums = Json::object();
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    Cancel::root().check();
+    const auto path = entry.path().lexically_relative(folder).generic_string();
+    if (!entry.is_symlink() && entry.is_regular_file() && !path.starts_with("conda/conda-meta/")) {
+      checksums[path] = checksum_of_file(entry.path());
+    }
+  }
+  return checksums;
+}
+
+// Keeps `cudaup run` from starting with it while the result is held.
+std::optional<os::File> claim(const Path& folder, bool force) {
+  const auto receipt = folder / compiler_receipt;
+  auto file = os::status(receipt) ? std::optional(os::File::open_to_lock(receipt)) : std::nullopt;
+  if (!force && file && file->try_lock(os::File::Lock::exclusive) == os::File::LockOutcome::busy) {
+    throw Error(Fault::other, os::display(folder) + " is in use by a command that `cudaup run` started", "wait for it to end, or add --force");
+  }
+  return file;
+}
+
 os::FileLock lock_compiler(const Home& home, const std::string& name, Reporter& reporter) {
   os::require_own_folder(home.host_compilers());
   return os::FileLock::take(home.workspaces() / (name + ".lock"), os::File::Lock::exclusive, "installing " + name,
@@ -42,7 +87,8 @@ void link_runtime_libraries(const Path& folder) {
   }
 }
 
-void write_scripts(const Path& folder, const Compiler& compiler, const std::string& triple) {
+void write_scripts(const Path& folder, const Compiler& compiler) {
+const auto triple = conda_triple();
   const auto prefix = folder / "conda";
   const bool is_gcc = compiler.family == "gcc";
   const auto word = [](const Path& path) { return shell_quoted(path.string()); };
@@ -51,7 +97,7 @@ void write_scripts(const Path& folder, const Compiler& compiler, const std::stri
              : fmt::format("--target={} --gcc-toolchain={} -B{}", triple, word(prefix), word(prefix / triple / "bin"));
   os::make_folders(folder / "bin");
   for (const std::string name : {is_gcc ? "g++" : "clang++", is_gcc ? "gcc" : "clang"}) {
-    const auto program = prefix / "bin" / (is_gcc ? triple + "-" + name : name);
+    const auto program = conda_program(folder, compiler, name);
     const auto settings = fmt::format(
         "#!/bin/sh\nprogram={} runtime={} own_root={} multiarch={}-linux-gnu\nset -- {} \"$@\"\n", word(program),
         word(folder / "runtime"), word(prefix / triple / "sysroot"), os::processor_name(), own_options);
@@ -86,7 +132,7 @@ std::vector<HostCompiler> fetched_compilers(const Home& home) {
     for (const auto& name : os::list_folder(one.host_compilers())) {
       const auto folder = one.host_compilers() / name;
       if (const auto compiler = Compiler::try_parse(name);
-          compiler && os::status(folder / compiler_receipt) && os::status(program_in(folder, *compiler))) {
+          compiler && seems_present(folder, *compiler)) {
         compilers.push_back({*compiler, program_in(folder, *compiler), true});
       }
     }
@@ -107,7 +153,7 @@ Path conda_folder(const Home& home) {
 void install_compiler(const Home& home, const Compiler& compiler, const Conda& conda, Reporter& reporter) {
   const auto lock = lock_compiler(home, compiler.word(), reporter);
   const auto folder = home.host_compilers() / compiler.word();
-  if (os::status(folder / compiler_receipt) && os::status(program_in(folder, compiler))) {
+  if (seems_present(folder, compiler)) {
     return;  // Whoever had the lock installed it.
   }
   if (const auto text = folder.string(); shell_word(text) != text) {
@@ -120,14 +166,13 @@ void install_compiler(const Home& home, const Compiler& compiler, const Conda& c
   os::make_folders(folder);
   try {
     // A conda environment cannot be moved, so it is made in its place.
-    const auto triple = replace_all(os::processor_name(), "ppc64le", "powerpc64le") + "-conda-linux-gnu";
     conda.create(folder / "conda", compiler, os::processor_name());
-    drop_run_path_from_specs(folder / "conda", folder / "conda" / "lib" / "gcc" / triple);
+    drop_run_path_from_specs(folder / "conda", folder / "conda" / "lib" / "gcc" / conda_triple());
     link_runtime_libraries(folder);
-    write_scripts(folder, compiler, triple);
+    write_scripts(folder, compiler);
     require_working(folder, compiler);
     os::flush_filesystem(folder);
-    os::replace_file(folder / compiler_receipt, pretty({{"format", stored_format}, {"compiler", compiler.word()}}));
+    os::replace_file(folder / compiler_receipt, pretty({{"format", stored_format}, {"compiler", compiler.word()}, {"checksums", checksums_under(folder)}}));
   } catch (const Error& error) {
     os::remove_all(folder);
     throw error.within("cannot install " + compiler.title());
@@ -135,10 +180,46 @@ void install_compiler(const Home& home, const Compiler& compiler, const Conda& c
   home.note_change();
 }
 
-void remove_compiler(const Home& home, const std::string& name, Reporter& reporter) {
+Strings compiler_names(const Home& home) {
+  auto names = os::list_folder(home.host_compilers());
+  std::erase_if(names, [&](const std::string& name) { return !Compiler::try_parse(name) || !os::status(home.host_compilers() / name / compiler_receipt); });
+  return names;
+}
+
+std::vector<Damage> find_compiler_damage(const Home& home, const std::string& name) {
+  const auto folder = home.host_compilers() / name;
+  const Json receipt = Json::parse(os::read_own_file(folder / compiler_receipt).value_or(""), nullptr, false);
+  std::vector<Damage> damage;
+  if (!receipt.is_object()) {
+    return {{{.path = compiler_receipt}, "damaged"}};
+  }
+  check_format(receipt);
+  for (const auto& [path, checksum] : member(receipt, "checksums").items()) {
+    Cancel::root().check();
+    if (std::error_code absent; !fs::is_regular_file(folder / path, absent)) {
+      damage.push_back({{.path = path}, "missing"});
+    } else if (checksum != checksum_of_file(folder / path)) {
+      damage.push_back({{.path = path}, "changed"});
+    }
+  }
+  // Receipts before format 3 have no checksums.
+  if (damage.empty() && !seems_present(folder, Compiler::parse(name))) {
+    damage.push_back({{.path = "conda/bin"}, "missing"});
+  }
+  return damage;
+}
+
+os::File hold_in_use(const HostCompiler& compiler) {
+  auto file = os::File::open_if_present(folder_of_fetched(compiler) / compiler_receipt);
+  if (!file || file->try_lock(os::File::Lock::shared) == os::File::LockOutcome::busy) {
+    throw Error(Fault::other, compiler.title() + " is being removed", "run the command again"); } return std::move(*file);
+}
+
+void remove_compiler(const Home& home, const std::string& name, bool force, Reporter& reporter) {
   const auto home_lock = home.lock(os::File::Lock::shared, reporter);
   const auto lock = lock_compiler(home, name, reporter);
-  os::remove_file(home.host_compilers() / name / compiler_receipt);
+  const auto claimed = claim(home.host_compilers() / name, force);
+os::remove_file(home.host_compilers() / name / compiler_receipt);
   os::remove_all(home.host_compilers() / name);
   home.note_change();
 }

@@ -3,6 +3,7 @@
 #include "host/compilers.hpp"
 #include "host/conda.hpp"
 #include "toolkit/home.hpp"
+#include "toolkit/damage.hpp"
 
 namespace cudaup {
 
@@ -17,7 +18,15 @@ Path conda_folder(const Home& home);
 
 // The caller holds the home's lock, shared.
 void install_compiler(const Home& home, const Compiler& compiler, const Conda& conda, Reporter& reporter);
-void remove_compiler(const Home& home, const std::string& name, Reporter& reporter);
+// One that is in use is refused, unless forced.
+void remove_compiler(const Home& home, const std::string& name, bool force, Reporter& reporter);
+// Keeps `remove` away for as long as the file stays open.
+os::File hold_in_use(const HostCompiler& compiler);
+
+// Of this home's own, damaged ones too.
+Strings compiler_names(const Home& home);
+// Reads every file.
+std::vector<Damage> find_compiler_damage(const Home& home, const std::string& name);
 // What a killed install or removal left, and conda's own files. The caller holds the home's lock, exclusively.
 std::vector<Path> compiler_leftovers(const Home& home);
 

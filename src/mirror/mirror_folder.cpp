@@ -8,8 +8,9 @@
 #include "os/files.hpp"
 #include "os/process.hpp"
 #include "os/workspace.hpp"
-#include "store/acquire.hpp"
+#include "source/acquire.hpp"
 #include "unpack/buffer.hpp"
+#include "catalog/wheels.hpp"
 
 namespace cudaup {
 namespace {
@@ -19,12 +20,7 @@ bool is_present(const Path& folder, const Archive& archive) {
   if (!file || (archive.size != 0 && file->size() != archive.size)) {
     return false;
   }
-  Sha256Hasher hasher;
-  os::read_pieces(*file, [&](std::string_view piece) {
-    Cancel::root().check();
-    hasher.add(piece);
-  });
-  return hasher.finish() == archive.sha256;
+  return os::sha256_of_file(*file) == archive.sha256;
 }
 
 void copy_archive(const Archive& archive, const Path& folder, const Path& work, Servers& servers, Progress& progress,
@@ -33,7 +29,7 @@ void copy_archive(const Archive& archive, const Path& folder, const Path& work, 
   const auto name = fingerprint(archive.path + archive.sha256.hex());
   const os::Discarded draft(work / name);
   download(archive, work / (name + ".part"), servers.address_of(archive, cancel), progress, reporter, cancel,
-           [&](Source& source, const Cancel& stop) {
+           [&](ByteSource& source, const Cancel& stop) {
              os::remove_all(draft.path());
              const auto file = os::File::create(draft.path());
              file.prefer_unbuffered(archive.size);
@@ -80,21 +76,26 @@ void add_to_manifest(const Path& folder, const Component& component, const Versi
 void write_if_changed(const Path& path, const std::string& text, const Path& work) {
   if (os::read_file(path) != text) {
     os::replace_file(work / "draft", text);
-    os::rename(work / "draft", path);
+    os::make_folders(path.parent_path());
+os::rename(work / "draft", path);
   }
 }
 
 void add_to_wheel_page(const Path& folder, const Archive& wheel, const Path& work) {
   const auto path = (folder / wheel.path).parent_path() / "index.html";
-  std::map<std::string, Sha256> digests{{std::string(name_of(wheel.path)), wheel.sha256}};
-  for (const auto& listed : wheels_on_page(os::read_file(path).value_or(""))) {
-    digests.emplace(listed.file, listed.sha256);
+  auto wheels = wheels_on_page(os::read_file(path).value_or(""));
+  std::erase_if(wheels, [&](const WheelLink& listed) { return listed.file == name_of(wheel.path); });
+  if (auto added = WheelLink::read(std::string(name_of(wheel.path)))) {
+    added->sha256 = wheel.sha256;
+    wheels.push_back(std::move(*added));
   }
-  std::string page = "<!DOCTYPE html>\n<title>" + project_in(wheel.path) + "</title>\n";
-  for (const auto& [file, digest] : digests) {
-    page += fmt::format("<a href=\"{0}#sha256={1}\">{0}</a><br>\n", file, digest.hex());
-  }
-  write_if_changed(path, page, work);
+  std::ranges::sort(wheels, {}, &WheelLink::file);
+  write_if_changed(path, page_of_wheels(project_in(wheel.path), wheels), work);
+}
+
+// A mirror holds whole files, also where an install takes only ranges of them.
+const Archive& file_to_serve(const Component& component) {
+  return file_of(component.parts.at(0).source);
 }
 
 void write_listing(const Path& folder, const std::string& product, const Path& work) {
@@ -115,11 +116,11 @@ MirrorReport update_mirror(const Path& folder, const std::vector<MirroredCompone
   std::vector<const Component*> distinct;
   std::map<ManifestId, Json> manifests;
   for (const auto& [component, cuda, is_confirmed] : components) {
-    const auto& archive = component.carrier();
-    const auto* same = find_first(distinct, [&](const Component* c) { return c->carrier().path == archive.path; });
+    const auto& archive = file_to_serve(component);
+    const auto* same = find_first(distinct, [&](const Component* c) { return file_to_serve(*c).path == archive.path; });
     if (same == nullptr) {
       distinct.push_back(&component);
-    } else if ((*same)->carrier().sha256 != archive.sha256) {
+    } else if (file_to_serve(**same).sha256 != archive.sha256) {
       throw Error(Fault::integrity, "two manifests give different digests for " + archive.path,
                   "mirror them into separate folders");
     }
@@ -127,14 +128,14 @@ MirrorReport update_mirror(const Path& folder, const std::vector<MirroredCompone
       throw Error(Fault::integrity, "it already serves another file as " + archive.path + " than the lock names",
                   "mirror this project into a folder of its own");
     }
-    if (is_confirmed && std::holds_alternative<RedistArchive>(component.archive.source)) {
+    if (is_confirmed && std::holds_alternative<Redist>(whole(component.archive))) {
       add_to_manifest(folder, component, cuda, manifests);
     }
   }
 
   std::vector<char> is_there(distinct.size());
   parallel_for(distinct.size(), downloads_at_once, Cancel::root(), [&](std::size_t i, const Cancel& /*cancel*/) {
-    is_there[i] = is_present(folder, distinct[i]->carrier()) ? 1 : 0;
+    is_there[i] = is_present(folder, file_to_serve(*distinct[i])) ? 1 : 0;
   });
 
   MirrorReport report;
@@ -142,8 +143,8 @@ MirrorReport update_mirror(const Path& folder, const std::vector<MirroredCompone
   for (std::size_t i = 0; i < distinct.size(); ++i) {
     const auto& component = *distinct[i];
     if (is_there[i] == 0) {
-      const auto size = component.carrier().expected_size();
-      jobs.emplace_back(&component.carrier(),
+      const auto size = file_to_serve(component).expected_size();
+      jobs.emplace_back(&file_to_serve(component),
                         reporter.track(join({component.name, component.version, component.platform}, " "), size));
       report.copied_bytes += size;
     }
@@ -157,8 +158,8 @@ MirrorReport update_mirror(const Path& folder, const std::vector<MirroredCompone
   });
 
   for (const auto* component : distinct) {
-    if (component->carrier().is_wheel()) {
-      add_to_wheel_page(folder, component->carrier(), work);
+    if (file_to_serve(*component).is_wheel()) {
+      add_to_wheel_page(folder, file_to_serve(*component), work);
     }
   }
   for (const auto& [id, json] : manifests) {

@@ -16,6 +16,14 @@ std::string narrow(std::wstring_view text);
 // With the \\?\ prefix, which lifts the limit of 260 characters whatever the system's settings.
 std::wstring extended(const std::filesystem::path& path);
 
+// Windows counts time in steps of 100 ns from 1601.
+constexpr std::int64_t ticks_before_1970 = 116'444'736'000'000'000;
+
+inline FILETIME file_time(std::int64_t seconds_since_1970) {
+  const auto ticks = static_cast<std::uint64_t>(seconds_since_1970 * 10'000'000 + ticks_before_1970);
+  return {static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32U)};
+}
+
 Error last_error(const char* verb, const std::filesystem::path& path);
 bool last_error_is_absence();
 

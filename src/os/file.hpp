@@ -53,6 +53,8 @@ class File {
   [[nodiscard]] std::uint64_t size() const;
   void resize(std::uint64_t size) const;
   void sync() const;
+  // In seconds since 1970. Call it after the last write.
+  void set_modified(std::int64_t seconds) const;
 
   // Shares `source`'s blocks, where the filesystem can.
   [[nodiscard]] bool clone_from(const File& source) const;

@@ -11,6 +11,7 @@
 #include "os/errno_posix.hpp"
 #include "os/file.hpp"
 #include "os/filesystem.hpp"
+#include <array>
 
 namespace cudaup::os {
 namespace {
@@ -127,6 +128,11 @@ std::uint64_t File::size() const {
     throw last_error("read", path_);
   }
   return static_cast<std::uint64_t>(status.st_size);
+}
+
+void File::set_modified(std::int64_t seconds) const {
+  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {seconds, 0}}};
+  ::futimens(fd(handle_), times.data());  // A filesystem that keeps no times still holds a working toolkit.
 }
 
 void File::resize(std::uint64_t size) const {

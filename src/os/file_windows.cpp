@@ -116,6 +116,11 @@ std::uint64_t File::size() const {
   return static_cast<std::uint64_t>(size.QuadPart);
 }
 
+void File::set_modified(std::int64_t seconds) const {
+  const FILETIME time = file_time(seconds);
+  SetFileTime(native(handle_), nullptr, nullptr, &time);  // A filesystem that keeps no times still works.
+}
+
 void File::resize(std::uint64_t size) const {
   FILE_END_OF_FILE_INFO end{};
   end.EndOfFile.QuadPart = static_cast<LONGLONG>(size);

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "os/process.hpp"
+#include "base/cancel.hpp"
 
 namespace cudaup::os {
 
@@ -55,6 +56,15 @@ void read_pieces(const File& file, const std::function<void(std::string_view)>& 
   }
 }
 
+Sha256 sha256_of_file(const File& file) {
+  Sha256Hasher hasher;
+  read_pieces(file, [&](std::string_view piece) {
+    Cancel::root().check();
+    hasher.add(piece);
+  });
+  return hasher.finish();
+}
+
 void write_new_file(const Path& path, std::string_view text, Permissions permissions) {
   const auto file = File::create(path, permissions);
   file.write_at(0, text);
@@ -78,6 +88,25 @@ void replace_file(const Path& path, const std::function<void(const File&)>& writ
     }
   }
   os::rename(draft.path(), path);
+}
+
+void edit_users_file(const Path& path, std::string_view text) {
+  if (!os::status(path)) {
+    replace_file(path, text);
+    return;
+  }
+  const auto target = fs::canonical(path);
+  const Discarded draft(temporary_beside(target));
+  replace_file(draft.path(), text);
+  if (fs::hard_link_count(target) == 1 && copy_ownership(target, draft.path())) {
+    os::rename(draft.path(), target);
+    return;
+  }
+  // Only writing in place keeps its other names, or an owner that this user cannot give a new file.
+  const auto file = File::open_or_create(target);
+  file.write_at(0, text);
+  file.resize(text.size());
+  file.sync();
 }
 
 Path temporary_beside(const Path& path) {

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "os/filesystem.hpp"
+#include "base/digest.hpp"
 
 // Whole-file and whole-folder operations, the same on every system.
 namespace cudaup::os {
@@ -19,6 +20,9 @@ void require_replaceable(const Path& path);
 void require_own_folder(const Path& path);
 // Hands the file over piece by piece.
 void read_pieces(const File& file, const std::function<void(std::string_view)>& take);
+// Stops at Ctrl-C.
+Sha256 sha256_of_file(const File& file);
+
 void write_new_file(const Path& path, std::string_view text, Permissions permissions = {});
 
 enum class Durability : std::uint8_t { cache, flushed };
@@ -26,6 +30,9 @@ enum class Durability : std::uint8_t { cache, flushed };
 void replace_file(const Path& path, std::string_view text, Durability durability = Durability::flushed);
 void replace_file(const Path& path, const std::function<void(const File&)>& write,
                   Durability durability = Durability::flushed);
+// For a file that the user keeps: it stays the same file, behind any link and with its mode and owner.
+void edit_users_file(const Path& path, std::string_view text);
+
 // A name beside `path` that no other thread or process uses.
 Path temporary_beside(const Path& path);
 bool is_temporary(std::string_view name);

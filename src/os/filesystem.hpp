@@ -44,6 +44,8 @@ bool is_shared_with_group(const Path& path);
 bool is_group_writable(const Path& folder);
 // Whether this process can write into a read-only file as it is, as root can.
 bool ignores_read_only();
+// Gives `to` the mode, owner and group of `from`. False where this user may not.
+bool copy_ownership(const Path& from, const Path& to);
 void make_writable(const Path& file);
 void make_link(const std::string& target, const Path& link);
 

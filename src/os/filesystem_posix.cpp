@@ -93,6 +93,12 @@ bool ignores_read_only() {
   return ::geteuid() == 0;
 }
 
+bool copy_ownership(const Path& from, const Path& to) {
+  struct stat original {};
+  return ::stat(from.c_str(), &original) == 0 && ::chown(to.c_str(), original.st_uid, original.st_gid) == 0 &&
+         ::chmod(to.c_str(), original.st_mode & 0777U) == 0;
+}
+
 void make_writable(const Path& file) {
   fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
 }

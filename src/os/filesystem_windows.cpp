@@ -14,8 +14,6 @@ Handle open_itself(const Path& path, DWORD access) {
   return {handle == INVALID_HANDLE_VALUE ? nullptr : handle, CloseHandle};
 }
 
-constexpr std::int64_t ticks_before_1970 = 116'444'736'000'000'000;
-constexpr std::int64_t ticks_per_second = 10'000'000;
 
 bool try_delete(const Path& path) {
   // Since Windows 10 1809: at once, even while open, and without clearing read-only for the file's other names.
@@ -129,6 +127,11 @@ bool ignores_read_only() {
   return false;
 }
 
+// A new file inherits its folder's access rules, as the old one did.
+bool copy_ownership(const Path& /*from*/, const Path& /*to*/) {
+  return true;
+}
+
 void make_writable(const Path& file) {
   if (SetFileAttributesW(extended(file).c_str(), FILE_ATTRIBUTE_NORMAL) == 0) {
     throw last_error("change", file);
@@ -179,8 +182,7 @@ void remove_all(const Path& path) {
 }
 
 void set_modified(const Path& path, std::int64_t seconds) {
-  const auto ticks = static_cast<std::uint64_t>(seconds * ticks_per_second + ticks_before_1970);
-  const FILETIME time{static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32U)};
+  const FILETIME time = file_time(seconds);
   const auto handle = open_itself(path, FILE_WRITE_ATTRIBUTES);
   if (!handle || SetFileTime(handle.get(), &time, &time, &time) == 0) {
     throw last_error("set the time of", path);

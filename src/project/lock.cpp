@@ -2,8 +2,24 @@
 
 #include "os/files.hpp"
 #include "project/project.hpp"
+#include "resolve/selection_json.hpp"
 
 namespace cudaup {
+
+namespace {
+
+bool has_unfiltered_library(const Json& json, const Lock& lock) {
+  const auto& stored = json.at("toolkits").front().at("components");
+  const auto& components = lock.selections.front().components;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    if (member(stored.at(i), "filter") == "none" && components[i].is_library()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 std::optional<Lock> Lock::read(const Path& path) {
   const auto text = read_project_file(path, 8 * largest_user_file);
@@ -13,24 +29,19 @@ std::optional<Lock> Lock::read(const Path& path) {
 Lock Lock::parse(std::string_view text, const std::string& name) {
   try {
     const Json json = parse_json(text);
-    check_format(json, format_with_sources);
+    check_format(json);
     Lock lock{json.at("request").get<Words>(), json.at("project").get<Words>(),
-              map_to(json.at("toolkits"), Selection::from_json), json.value("compilers", Words{})};
+              map_to(json.at("toolkits"), read_pinned), json.value("compilers", Words{})};
     for (const auto& [platform, compiler] : lock.compilers) {
       Compiler::parse(compiler);
     }
     if (lock.selections.empty()) {
       throw Error(Fault::input, "it holds no toolkit");
     }
-    for (auto& selection : lock.selections) {
-      if (selection.uses_an_environment()) {
-        throw Error(Fault::input, "it takes files from a Python environment");
-      }
-      for (auto& component : selection.components) {
-        component.is_locked = true;
-      }
-    }
-    for (const auto& [word, value] : lock.request) {
+    lock.keeps_static_libraries = json.value("keeps_static_libraries", false) || has_unfiltered_library(json, lock);
+lock.has_link_only_libraries = json.value("has_link_only_libraries", false);
+lock.format = json.at("format").get<int>();
+for (const auto& [word, value] : lock.request) {
       check_word(word, value);
     }
     return lock;
@@ -71,18 +82,18 @@ std::optional<Compiler> Lock::compiler_for(const std::string& platform) const {
 }
 
 std::string Lock::text() const {
-  const bool has_new_words =
-      request.contains("link-only") || request.contains("source") || request.contains("fetch-compiler");
-  const int format =
-      std::ranges::max(map_to(selections, [](const Selection& selection) { return selection.format(); }));
-  Json json{{"format", has_new_words ? format_with_sources : format},
+  Json json{{"format", stored_format},
             {"request", request},
             {"project", project},
-            {"toolkits", map_to(selections, [](const Selection& selection) { return selection.to_json(); })}};
+            {"toolkits", map_to(selections, pinned_json)}};
   if (!compilers.empty()) {
     json["compilers"] = compilers;
   }
-  return pretty(json);
+  if (keeps_static_libraries) {
+    json["keeps_static_libraries"] = true;
+  }
+  if (has_link_only_libraries) { json["has_link_only_libraries"] = true; }
+return pretty(json);
 }
 
 }  // namespace cudaup

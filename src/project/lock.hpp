@@ -7,7 +7,7 @@
 
 namespace cudaup {
 
-// cudaup.lock: what a request resolved to on each platform. It names no mirror.
+// cudaup.lock: what a request resolved to on each platform, with a source for each filter. It names no mirror.
 struct Lock {
   // Empty where there is no such file.
   static std::optional<Lock> read(const Path& path);
@@ -25,6 +25,11 @@ struct Lock {
   Words project;  // what the project's files said then
   std::vector<Selection> selections;
   std::map<std::string, std::string> compilers;  // by platform, what `fetch-compiler` fetches
+  // It began as a lock of format 1 or 2, under which libraries came with their static form.
+  bool keeps_static_libraries = false;
+  // It also pins the libraries that `link-only` adds unasked.
+  bool has_link_only_libraries = false;
+  int format = stored_format;  // in which it was read
 };
 
 }  // namespace cudaup

@@ -24,7 +24,8 @@ std::string word_text(const Word& word, const Yaml& value) {
     throw Error(Fault::input, word.name + (takes_list ? " takes a list of plain values" : " takes one plain value"));
   }
   if (value.kind == Yaml::Kind::list) {
-    return join(map_to(value.items, [](const Yaml::Node& item) { return item->text; }), ",");
+    const auto items = map_to(value.items, [](const Yaml::Node& item) { return item->text; });
+    return word.id == WordId::arch ? join(items, ",") : join_lists(items);
   }
   return value.is_null() ? "" : std::string(trim(value.text));
 }

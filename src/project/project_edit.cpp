@@ -22,7 +22,7 @@ std::string line_for(const Word& word, const std::string& value) {
 
 // From its "#" on.
 std::string comment_in(const std::string& line) {
-  const auto at = trim(line).starts_with('#') ? line.find('#') : line.find(" #");
+  const auto at = trim(line).starts_with('#') ? line.find('#') : std::min(line.find(" #"), line.find("\t#"));
   return at == std::string::npos ? "" : std::string(trim(line.substr(at)));
 }
 
@@ -65,7 +65,7 @@ std::string with_words(std::string_view text, const Words& words) {
       lines.push_back(line_for(word, unwritten.at(word.name)));
     }
     if (words.contains(word.name)) {
-      expected[word.name] = replace_all(words.at(word.name), "\n", ",");
+      expected[word.name] = join_lists(split(words.at(word.name), "\n"));
     }
   }
   auto edited = mark + join(lines, line_end) + line_end;

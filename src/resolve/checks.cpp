@@ -192,10 +192,10 @@ void check_spellings(const Request& request, const Version& release, Verdict& ve
     if (!requested.cuda.holds(release)) {
       verdict.refusals.push_back(fmt::format("{} is named for CUDA {}", requested.typed, requested.cuda.text()));
     }
-    if (requested.is_static &&
-        (request.filter != Filter::none || (request.link_only && requested.name != "cuda_cudart"))) {
-      verdict.refusals.push_back(fmt::format("{} names static libraries, which --{} leaves out", requested.typed,
-                                             filter_name(request.link_only ? Filter::link_only : request.filter)));
+    }
+  for (const auto& claim : request.claims) {
+    if (!claim.accepted.holds(release)) {
+      verdict.refusals.push_back(claim.why + (claim.way_out.empty() ? "" : "; for another CUDA, " + claim.way_out));
     }
   }
 }

@@ -96,7 +96,8 @@ std::optional<std::string> likely_meant(const std::string& core) {
 // Our own short names, which `env` should not have to read a grammar's data for.
 std::optional<ComponentRequest> plain_name(const std::string& item) {
   if (component_facts().group(item) != nullptr) {
-    return ComponentRequest{.typed = item, .name = item};
+    const bool is_all = item == "all";
+    return ComponentRequest{.typed = item, .name = item, .static_libraries = is_all ? StaticLibraries::where_published : StaticLibraries::no};
   }
   const auto* info = find_first(component_facts().components, [&](const ComponentInfo& one) {
     return one.name == item || short_name(one.name) == item;
@@ -133,7 +134,7 @@ class Reader {
       meaning = *separate;
     }
     meaning.pin = pin_;
-    meaning.is_static = contains(package_.words, "static");
+    meaning.static_libraries = static_libraries_of(meaning);
     if (package_.extras.empty()) {
       return {completed(meaning)};
     }
@@ -150,6 +151,16 @@ class Reader {
   }
 
  private:
+  // A name holds what its namesake in apt or dnf holds.
+  [[nodiscard]] StaticLibraries static_libraries_of(const ComponentRequest& meaning) const {
+    const auto& words = package_.words;
+    if (contains(words, "static")) {
+      return StaticLibraries::required;
+    }
+    const bool is_whole = meaning.name == "all" || contains(words, "dev") || contains(words, "devel");
+    return is_whole ? StaticLibraries::where_published : StaticLibraries::no;
+  }
+
   [[nodiscard]] ComponentRequest completed(ComponentRequest request) const {
     request.typed = item_;
     request.cuda = request.cuda.within(cuda_);
@@ -271,13 +282,34 @@ std::vector<ComponentRequest> parse_components(std::string_view text) {
     }
     if (use) {
       components.back().typed = item;
-      components.back().is_static = use->is_static;
+      components.back().static_libraries = use->is_static ? StaticLibraries::required : StaticLibraries::no;
     }
   }
   if (components.empty()) {
     throw Error(Fault::input, quote(text) + " names no component", "write, for example, compiler,cublas");
   }
   return components;
+}
+
+ComponentRequest component_named(const std::string& name) {
+  auto request = plain_name(name).value_or(ComponentRequest{});
+  if (request.name.empty()) {
+    request = library_names().at(core_name(split(name, "-_")));
+  }
+  request.typed = short_name(name);
+  return request;
+}
+
+std::string join_lists(const Strings& lists) {
+  const auto runs_on = [](const std::string& list) { return list.find_first_of(";#") != std::string::npos; };
+  return join(lists, std::ranges::any_of(lists, runs_on) ? "\n" : ",");
+}
+
+bool stands_for(const std::string& group_or_component, const std::string& name) {
+  const auto* group = component_facts().group(group_or_component);
+  return group_or_component == name ||
+         (group != nullptr &&
+          std::ranges::any_of(group->members, [&](const std::string& member) { return stands_for(member, name); }));
 }
 
 bool is_component_name(std::string_view word) {

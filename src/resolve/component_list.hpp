@@ -5,8 +5,22 @@
 
 namespace cudaup {
 
+// Whether a library's static form comes too.
+enum class StaticLibraries : std::uint8_t {
+  no,
+  where_published,  // as for a name whose namesake package holds them
+  required,         // delivered, or refused
+};
+
 // One item of `components`.
 struct ComponentRequest {
+  enum class Presence : std::uint8_t {
+    incidental,  // nothing asked for it: it comes where that costs next to nothing, and never beyond a lock
+    optional,    // left out, with a note, where the release or the platform lacks it
+    required,
+  };
+
+  [[nodiscard]] bool is_required() const { return presence == Presence::required; }
   // Whether it says which releases are meant, by its spelling or by the version of a part of the toolkit.
   [[nodiscard]] bool names_a_release() const { return !cuda.is_open() || (library == nullptr && !pin.is_open()); }
   [[nodiscard]] bool is_wanted_on(const Platform& platform) const {
@@ -19,9 +33,11 @@ struct ComponentRequest {
   VersionRange cuda;  // the releases that its spelling is for, as in cuda-nvcc-12-9
   const Library* library = nullptr;
   bool with_libraries = true;  // false for a part that does without the library's own dependencies
-  bool is_static = false;
-  bool is_optional = false;    // left out, with a note, where the release or the platform lacks it
-  bool pin_is_a_hint = false;  // given up where no release has that version
+  StaticLibraries static_libraries = StaticLibraries::no;
+  bool needs_only_stubs = false;  // whatever is built against it loads a copy that is already there
+  Presence presence = Presence::required;
+  bool pin_is_a_preference = false;  // it ranks releases, and rules none out
+  std::string why;                   // where --for added it
   PlatformFilter built_for;    // as in cuda-nvcc-12-9.x86_64
   PlatformFilter wanted_on;
 };
@@ -30,6 +46,13 @@ struct ComponentRequest {
 // known, and not a slip for one that is, passes as typed: a release newer than this program may have it.
 std::vector<ComponentRequest> parse_components(std::string_view text);
 
+// For a name that the built-in data gives.
+ComponentRequest component_named(const std::string& name);
+
+// Joins lists or items into one list. An item with a comment or a marker runs to the end of its line.
+std::string join_lists(const Strings& lists);
+// Whether `name` is that group or component, or a member of the group.
+bool stands_for(const std::string& group_or_component, const std::string& name);
 bool is_component_name(std::string_view word);
 Error unknown_component(std::string_view typed);
 // What people call a component: "cublas" for libcublas.

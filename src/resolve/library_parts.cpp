@@ -4,6 +4,7 @@
 
 #include "catalog/wheels.hpp"
 #include "resolve/toolkit_parts.hpp"
+#include "catalog/wheel_page.hpp"
 
 namespace cudaup {
 namespace {
@@ -12,6 +13,7 @@ struct Wanted {
   Strings components;
   std::vector<VersionRange> pins;
   bool with_libraries = false;
+  ComponentRequest widest{.needs_only_stubs = true, .presence = ComponentRequest::Presence::incidental};
 };
 
 // Keyed by position in the table, where a library comes before those that it needs.
@@ -21,6 +23,9 @@ void want(Wants& wants, const ComponentRequest& requested) {
   auto& wanted = wants[requested.library];
   add_once(wanted.components, requested.name);
   wanted.with_libraries |= requested.with_libraries;
+  wanted.widest.needs_only_stubs &= requested.needs_only_stubs;
+  wanted.widest.static_libraries = std::max(wanted.widest.static_libraries, requested.static_libraries);
+  wanted.widest.presence = std::max(wanted.widest.presence, requested.presence);
   if (!requested.pin.is_open()) {
     wanted.pins.push_back(requested.pin);
   }
@@ -50,8 +55,15 @@ class Chooser {
     LibraryParts failure;
     auto labels = labels_of(library);
     const auto kept = value_of(request_.kept_labels, library.product);
-    if (!kept.empty() && !(request_.forbids_wheels && kept.ends_with(wheel_label_ending))) {
+    if (!kept.empty()) {
       labels.push_back(Version::parse(kept));
+    }
+    const bool needs_static = request_.requires_static(wanted.widest);
+    const bool had_wheels = std::erase_if(labels, [&](const Version& label) {
+      return (needs_static || request_.forbids_wheels) && label.text().ends_with(wheel_label_ending);
+    }) > 0;
+    if (needs_static && had_wheels) {
+      failure.verdict.refusals.push_back(fmt::format("the wheels of {} have no static library", library.title));
     }
     for (auto label = labels.rbegin(); label != labels.rend(); ++label) {
       if (std::ranges::any_of(wanted.pins, [&](const VersionRange& pin) { return !pin_allows(pin, *label); })) {
@@ -161,7 +173,11 @@ class Chooser {
          wanted.with_libraries ? library.support_at(label).needs : std::vector<Dependency>{}) {
       const auto* needed = library_named(product);
       if (can_have(*needed)) {
-        want(rest, {.name = needed->components.front(), .pin = range, .library = needed});
+        auto dependency = dependency_of(wanted.widest);
+        dependency.name = needed->components.front();
+        dependency.pin = range;
+        dependency.library = needed;
+        want(rest, dependency);
       } else if (!catalog_.is_closed()) {
         notes.push_back(
             fmt::format("{} needs {}, which cannot be had here, and is left out", library.title, needed->title));
@@ -182,8 +198,12 @@ class Chooser {
       if (!is_required && !(library.together && entry != nullptr)) {
         continue;
       }
-      if (exists && (manifest == nullptr || fits(entry, wanted, label))) {
-        parts.components.push_back(make_component(name, entry, id, platform_, release_, request_));
+      if (const auto objection = objection_to_wheel(library, entry, wanted); !objection.empty()) {
+        parts.verdict.refusals.push_back(objection);
+      } else if (exists && (manifest == nullptr || fits(entry, wanted, label))) {
+        auto component = make_component(name, entry, id, platform_, release_, request_.contents_for(wanted.widest));
+        component.demand = is_required ? demand_of(wanted.widest) : Component::Demand::implied;
+        parts.components.push_back(std::move(component));
       } else if (is_required) {
         const bool is_partial = manifest != nullptr && manifest->is_partial;
         catalog_.note_gap(id, is_partial ? Gap::decisive : Gap::minor);
@@ -195,8 +215,28 @@ class Chooser {
                                                      library.title, release_[0], platform_.name));
       }
     }
-    parts.toolkit_needs.insert(parts.toolkit_needs.end(), library.needs.begin(), library.needs.end());
+    for (const auto& name : library.needs) {
+      parts.toolkit_needs.push_back(dependency_of(wanted.widest));
+      parts.toolkit_needs.back().name = name;
+    }
     return parts;
+  }
+
+  // Empty for a wheel that pip would take too, and for any other archive.
+  std::string objection_to_wheel(const Library& library, const Manifest::Entry* entry, const Wanted& wanted) const {
+    const auto* archive = entry != nullptr ? entry->archive_for(platform_.name, release_) : nullptr;
+    if (archive == nullptr || !archive->is_wheel()) {
+      return "";
+    }
+    const auto is_exact = [&](const VersionRange& pin) {
+      return pin.single() != nullptr && pin.single()->text() == entry->version;
+    };
+    if (entry->is_yanked && std::ranges::none_of(wanted.pins, is_exact)) {
+      return fmt::format("{} {} was yanked, so only a pin of that very version gets it", library.title, entry->version);
+    }
+    const auto& glibc = request_.glibc ? request_.glibc : request_.host_glibc;
+    const auto needed = oldest_glibc_for(archive->path);
+    return glibc && *glibc < needed ? fmt::format("the wheel of {} needs glibc {}", library.title, needed.text()) : "";
   }
 
   bool is_offered(const Manifest::Entry* entry) const {
@@ -224,7 +264,7 @@ LibraryParts choose_libraries(const Request& request, const Version& release, co
                               CatalogView& catalog) {
   Wants wants;
   for (const auto& requested : request.components) {
-    if (requested.library != nullptr && requested.is_wanted_on(platform) && !requested.is_optional) {
+    if (requested.library != nullptr && requested.is_wanted_on(platform) && requested.is_required()) {
       want(wants, requested);
     }
   }
@@ -240,7 +280,7 @@ LibraryParts choose_libraries(const Request& request, const Version& release, co
   Strings notes;
   Strings left_out;
   for (const auto& requested : request.components) {
-    if (requested.library == nullptr || !requested.is_optional || parts.verdict.refused()) {
+    if (requested.library == nullptr || requested.is_required() || parts.verdict.refused()) {
       continue;
     }
     auto more = wants;

@@ -9,7 +9,7 @@ namespace cudaup {
 
 struct LibraryParts {
   std::vector<Component> components;
-  Strings toolkit_needs;
+  std::vector<ComponentRequest> toolkit_needs;
   Verdict verdict;
   Strings left_out;  // optional ones that the mirrors lack
 };

@@ -1,4 +1,5 @@
 #include "resolve/request.hpp"
+#include "catalog/components.hpp"
 
 namespace cudaup {
 
@@ -28,8 +29,48 @@ Request Request::on(const std::string& other_platform) const {
 }
 
 void Request::use_default_components() {
-  const char* group = filter == Filter::runtime_only ? "runtime" : "compiler";
+  const char* group = runtime_only ? "runtime" : "compiler";
   components.push_back({.typed = group, .name = group});
+  if (link_only) {
+    add_incidental_libraries();
+  }
+}
+
+void Request::add_incidental_libraries() {
+  for (const auto& name : component_facts().group("libraries")->members) {
+    if (!leaves_out(name)) {
+      components.push_back(
+          {.typed = short_name(name), .name = name, .presence = ComponentRequest::Presence::incidental});
+    }
+  }
+}
+
+void Request::drop_incidental_components_unless(const std::function<bool(const std::string&)>& is_held) {
+  std::erase_if(components, [&](const ComponentRequest& one) { return one.presence == ComponentRequest::Presence::incidental && !is_held(one.name); });
+}
+
+Contents Request::contents_for(const ComponentRequest& item) const {
+  if (runtime_only) {
+    return {.headers = false, .loaded_from = loaded_from};
+  }
+  auto contents = link_only || item.needs_only_stubs ? Contents::link_only() : Contents::usual();
+  const bool comes_anyway = static_libraries.value_or(item.static_libraries) == StaticLibraries::where_published;
+  contents.static_libraries = requires_static(item) || (comes_anyway && !contents.has_stubs());
+  return contents;
+}
+
+bool Request::requires_static(const ComponentRequest& item) const {
+  const bool is_asked_of_all =
+      static_libraries == StaticLibraries::required && item.presence != ComponentRequest::Presence::incidental;
+  return !runtime_only && (is_asked_of_all || item.static_libraries == StaticLibraries::required);
+}
+
+bool Request::allows_stubs() const {
+  return link_only || std::ranges::any_of(components, &ComponentRequest::needs_only_stubs);
+}
+
+bool Request::leaves_out(const std::string& component) const {
+  return std::ranges::any_of(without, [&](const ComponentRequest& one) { return stands_for(one.name, component); });
 }
 
 bool Request::is_for_jetson() const {

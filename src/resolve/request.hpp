@@ -2,13 +2,22 @@
 
 #include <optional>
 
-#include "catalog/layout.hpp"
 #include "resolve/arch_list.hpp"
 #include "resolve/compiler.hpp"
 #include "resolve/component_list.hpp"
 #include "resolve/spec.hpp"
+#include "catalog/contents.hpp"
 
 namespace cudaup {
+
+// What something that --for names says of the CUDA release.
+struct ReleaseClaim {
+  VersionRange accepted;   // it works with no other
+  VersionRange preferred;  // within that
+  std::string why;         // as in "PyTorch 2.8.0 was built with CUDA 12.8"
+  bool is_firm = false;    // another firm claim that prefers another series disagrees with it
+  std::string way_out;     // how to get it for another release, as in "install another build of PyTorch"
+};
 
 // What was asked for, as values. `parse_request` makes one from words.
 struct Request {
@@ -38,9 +47,21 @@ struct Request {
   [[nodiscard]] Request on(const std::string& other_platform) const;
   // What a request gets that names no components.
   void use_default_components();
+  // Adds the toolkit's libraries as incidental components, so that a build on link stubs finds every header.
+  void add_incidental_libraries();
+  // For a toolkit that cannot gain them.
+void drop_incidental_components_unless(const std::function<bool(const std::string&)>& is_held);
+
+// What the words ask of a library that this item names. An empty item stands for one that is only depended on.
+  [[nodiscard]] Contents contents_for(const ComponentRequest& item) const;
+  [[nodiscard]] bool requires_static(const ComponentRequest& item) const;
+  [[nodiscard]] bool allows_stubs() const;
+  [[nodiscard]] bool leaves_out(const std::string& component) const;
 
   Spec cuda;
   std::vector<ComponentRequest> components;
+  std::vector<ComponentRequest> without;
+  std::vector<ReleaseClaim> claims;  // the first is preferred
   ArchList arch;
   // Any one of them will do. There are several only where they are all that this machine has.
   std::vector<Compiler> compilers;
@@ -51,11 +72,14 @@ struct Request {
   std::optional<Version> driver;
   std::optional<Version> driver_cuda;  // the newest CUDA that the driver says it runs, where it was asked
   std::optional<Version> glibc;
+  std::optional<Version> host_glibc;  // this machine's, which only wheels are held to
   bool oldest = false;
   std::string platform;  // a platform's or a board's name
   Strings platforms;
   std::string target;
-  Filter filter = Filter::none;  // never link_only, which is for libraries alone
+  // For every library. Where it is empty, each name in `components` decides for itself.
+  std::optional<StaticLibraries> static_libraries;
+  bool runtime_only = false;
   bool link_only = false;
   bool forbids_wheels = false;
   std::optional<bool> library_path;
@@ -63,8 +87,6 @@ struct Request {
   FromMachine from_machine;
   // The libraries that a program needs, by stem. Where there are any, no other is kept but those that they load.
   Strings loaded_from;
-  // By component, why `--for` added it.
-  std::map<std::string, std::string> reasons;
   // By product, the label of a library that is to be kept for as long as it fits.
   std::map<std::string, std::string> kept_labels;
 };

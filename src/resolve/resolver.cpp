@@ -11,18 +11,22 @@ Resolution resolve(const Request& request, const Catalog& catalog, Suggest sugge
   return result;
 }
 
-std::optional<Plan> plan_within(const Request& request, const Selection& selection) {
+std::optional<Plan> plan_within_fixed(Request request, const Selection& selection) {
+  request.drop_incidental_components_unless([&](const std::string& name) { return selection.find(name) != nullptr; });
+  return plan_within(std::move(request), selection);
+}
+
+std::optional<Plan> plan_within(Request request, const Selection& selection) {
   if (!request.releases().holds(selection.release)) {
     return std::nullopt;
   }
+  request.drop_incidental_components_unless([&](const std::string& name) {
+    return !contains(selection.too_costly, name) && !contains(selection.left_out, name);
+  });
   const auto catalog = selection.as_catalog();
   CatalogView view(catalog);
   auto plan = search(request, view).plan;
-  if (!plan || !selection.covers(plan->selection)) {
-    return std::nullopt;
-  }
-  plan->selection.take_sources_of(selection);
-  return plan;
+  return plan && selection.covers(plan->selection) ? plan : std::nullopt;
 }
 
 }  // namespace cudaup

@@ -17,6 +17,9 @@ struct Resolution : Search {
 Resolution resolve(const Request& request, const Catalog& catalog, Suggest suggest = Suggest::nearest);
 
 // The plan by which an installed toolkit or a lock satisfies the request with what it has, if it does.
-std::optional<Plan> plan_within(const Request& request, const Selection& selection);
+// Its sources are still open.
+std::optional<Plan> plan_within(Request request, const Selection& selection);
+// The same for one that is not to gain anything, and so does without the incidental components that it lacks.
+std::optional<Plan> plan_within_fixed(Request request, const Selection& selection);
 
 }  // namespace cudaup

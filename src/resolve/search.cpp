@@ -54,7 +54,12 @@ Selection select(const Request& request, const Version& release, const Manifest*
       toolkit.add_requested({.name = "cuda_compat"}, verdict);
     }
     for (const auto& need : separate.toolkit_needs) {
-      toolkit.add(need);
+      toolkit.add(need.name, need);
+    }
+  }
+  for (const auto& component : selection.components) {
+    if (request.leaves_out(component.name)) {
+      verdict.refusals.push_back(short_name(component.name) + " cannot be left out, as another component needs it");
     }
   }
   return selection;
@@ -104,6 +109,7 @@ std::optional<Plan> plan_release(const Request& request, const Version& release,
                     join(map_to(names, short_name), ", ")));
   }
   plan.doubtful = !verdict.doubts.empty();
+  plan.missed_preferences = verdict.missed_preferences;
   plan.code = request.arch.targets_in(release);
   plan.target = request.target.empty() ? "" : platform_at(request.target, release)->name;
   if (request.driver) {
@@ -170,18 +176,23 @@ Search search(const Request& request, CatalogView& catalog) {
   std::vector<Verdict> verdicts;
   std::vector<std::size_t> doubtful;
   Search result;
+  std::size_t chosen = releases.size();
+  // Gives whether the search is over: no other release could miss fewer preferences.
   const auto settle = [&](std::size_t index) {
-    result.plan = plan_release(request, releases[index], catalog, verdicts[index]);
-    return result.plan.has_value();
+    auto plan = plan_release(request, releases[index], catalog, verdicts[index]);
+    if (plan && (!result.plan || plan->missed_preferences < result.plan->missed_preferences)) {
+      result.plan = std::move(plan);
+      chosen = index;
+    }
+    return result.plan && result.plan->missed_preferences == 0;
   };
-  std::size_t chosen = 0;
-  for (; chosen < releases.size(); ++chosen) {
-    verdicts.push_back(check_release(request, releases[chosen]));
+  for (std::size_t i = 0; i < releases.size(); ++i) {
+    verdicts.push_back(check_release(request, releases[i]));
     if (!verdicts.back().refused() && !verdicts.back().doubts.empty()) {
-      doubtful.push_back(chosen);
-    } else if (!verdicts.back().refused() && settle(chosen)) {
-      if (chosen > 0 && !result.plan.value().is_complete() && pins_the_toolkit(request)) {
-        read_ahead(request, std::span(releases).subspan(chosen), catalog);
+      doubtful.push_back(i);
+    } else if (!verdicts.back().refused() && settle(i)) {
+      if (i > 0 && !result.plan.value().is_complete() && pins_the_toolkit(request)) {
+        read_ahead(request, std::span(releases).subspan(i), catalog);
       }
       break;
     }
@@ -190,16 +201,18 @@ Search search(const Request& request, CatalogView& catalog) {
     std::stable_sort(doubtful.begin(), doubtful.end(), [&](std::size_t a, std::size_t b) {
       return verdicts[a].doubts.size() < verdicts[b].doubts.size();
     });
-    const auto* settled = find_first(doubtful, settle);
-    chosen = settled != nullptr ? *settled : releases.size();
+    find_first(doubtful, settle);
   }
   for (std::size_t i = 0; i < chosen; ++i) {
     if (result.plan && !verdicts[i].gaps.empty() && !catalog.is_closed()) {
       result.plan->warnings.push_back(
           fmt::format("CUDA {} is passed over, as {}", releases[i].text(), verdicts[i].gaps.front()));
     }
-    result.passed_over.push_back(
-        {releases[i], std::move(verdicts[i].refused() ? verdicts[i].refusals : verdicts[i].doubts)});
+    auto reasons = verdicts[i].refused() ? verdicts[i].refusals : verdicts[i].doubts;
+    if (reasons.empty()) {
+      reasons.emplace_back("its components are not of the versions that --for found");
+    }
+    result.passed_over.push_back({releases[i], std::move(reasons)});
   }
   return result;
 }

@@ -20,6 +20,7 @@ struct Plan {
   Strings warnings;
 
   bool doubtful = false;  // another release would be preferred, if one had nothing against it
+  int missed_preferences = 0;
 };
 
 struct PassedOver {

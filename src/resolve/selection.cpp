@@ -9,71 +9,9 @@
 namespace cudaup {
 namespace {
 
-Archive read_archive(const Json& json) {
-  auto archive = Archive::at(safe_path(json.at("path").get<std::string>()),
-                             Sha256::parse(json.at("sha256").get<std::string>()), json.at("size").get<std::uint64_t>());
-  if (archive.expected_size() == 0 || archive.size > largest_archive) {
-    throw Error(Fault::input, "the size of " + archive.path + " is not between 1 byte and 64 GiB");
-  }
-  return archive;
-}
 
-Json write_archive(const Archive& archive) {
-  return {{"path", archive.path}, {"sha256", archive.sha256.hex()}, {"size", archive.size}};
-}
 
-Component read_component(const Json& json) {
-  const auto text = [&](const char* key) { return json.at(key).get<std::string>(); };
-  Component component{.name = safe_name(text("name")),
-                      .version = safe_name(text("version")),
-                      .title = text("title"),
-                      .license = text("license"),
-                      .platform = platform_named(text("platform")).name,
-                      .manifest = {safe_name(text("product")), Version::parse(text("label")).text()},
-                      .archive = read_archive(json),
-                      .filter = filter_named(text("filter"))};
-  if (json.contains("wheel")) {
-    component.wheel = read_archive(json.at("wheel"));
-    if (!component.wheel->is_wheel()) {
-      throw Error(Fault::input, quote(component.wheel->path) + " is not a wheel");
-    }
-  }
-  component.environment = json.value("environment", "");
-  if (component.is_from_environment() && !component.wheel) {
-    throw Error(Fault::input, component.name + " names an environment and no wheel");
-  }
-  component.loaded_from = json.value("loaded_from", Strings{});
-  std::ranges::sort(component.loaded_from);
-  if (json.contains("taken")) {
-    component.taken = Sha256::parse(text("taken"));
-  }
-  return component;
-}
 
-Json write_component(const Component& component) {
-  Json json{{"name", component.name},
-            {"version", component.version},
-            {"title", component.title},
-            {"license", component.license},
-            {"platform", component.platform},
-            {"product", component.manifest.product},
-            {"label", component.manifest.label},
-            {"filter", filter_name(component.filter)}};
-  json.update(write_archive(component.archive));
-  if (component.wheel) {
-    json["wheel"] = write_archive(*component.wheel);
-  }
-  if (component.is_from_environment()) {
-    json["environment"] = component.environment;
-  }
-  if (!component.loaded_from.empty()) {
-    json["loaded_from"] = component.loaded_from;
-  }
-  if (!component.taken.hex().empty()) {
-    json["taken"] = component.taken.hex();
-  }
-  return json;
-}
 
 const Manifest::Entry& enter(const Component& component, Manifest& manifest) {
   auto& entry = manifest.components[component.name];
@@ -85,26 +23,17 @@ const Manifest::Entry& enter(const Component& component, Manifest& manifest) {
   return entry;
 }
 
-// Makes `own` serve for `other` too.
-void widen(Component& own, const Component& other) {
-  const bool is_covered = other.covers(own);
-  own.filter = own.is_from_environment() ? own.filter : filter_covering(own.filter, other.filter);
-  std::set<std::string> roots(own.loaded_from.begin(), own.loaded_from.end());
-  roots.insert(other.loaded_from.begin(), other.loaded_from.end());
-  own.loaded_from =
-      own.loaded_from.empty() || other.loaded_from.empty() ? Strings{} : Strings(roots.begin(), roots.end());
-  if (is_covered || (own.filter == Filter::none && other.filter == Filter::none && !own.is_locked)) {
-    own.take_source_of(other);
-  } else if (own.filter != Filter::link_only) {
-    own.taken = {};
-  }
-}
 
-// A link into an environment always gives way. A wheel cannot replace an archive that was kept whole.
-bool rules_out(const Component& own, const Component& added) {
-  const bool must_be_wheel = added.is_locked && added.wheel && !added.archive.is_wheel();
-  const bool is_another = own.archive.sha256 != added.archive.sha256 && !own.is_from_environment();
-  return is_another || (must_be_wheel && own.filter == Filter::none);
+
+// An environment's files stand in for the locked ones, as they are of the locked version.
+bool is_pinned(const Part& part, const Component& locked) {
+  const auto* ranges = std::get_if<ZipParts>(&part.source);
+  const auto* pinned_ranges = locked.source<ZipParts>();
+  if (ranges != nullptr && pinned_ranges != nullptr) {
+    return identity_of(*ranges) == identity_of(*pinned_ranges);
+  }
+  const auto is_its_file = [&](const Part& pinned) { return file_of(pinned.source).sha256 == file_of(part.source).sha256; };
+  return std::holds_alternative<Environment>(part.source) || std::ranges::any_of(locked.parts, is_its_file);
 }
 
 bool hold_the_same_files(const Component& a, const Component& b) {
@@ -117,63 +46,11 @@ bool hold_the_same_files(const Component& a, const Component& b) {
 
 }  // namespace
 
-std::uint64_t Component::download_size() const {
-  constexpr std::uint64_t usual_ranges = 300 * kibibyte;
-  if (is_from_environment()) {
-    return 0;
-  }
-  return comes_by_ranges() ? std::min(carrier().expected_size(), usual_ranges) : carrier().expected_size();
-}
 
-bool Component::covers(const Component& other) const {
-  const bool has_same_source =
-      carrier().sha256 == other.carrier().sha256 && (filter != Filter::link_only || taken == other.taken);
-  const bool source_is_allowed =
-      other.is_locked || other.is_from_environment() ? has_same_source : !(other.forbids_wheel && carrier().is_wheel());
-  const bool has_its_libraries =
-      loaded_from.empty() || (!other.loaded_from.empty() && std::ranges::includes(loaded_from, other.loaded_from));
-  return same_place(other) && archive.sha256 == other.archive.sha256 && filter_covers(filter, other.filter) &&
-         source_is_allowed && has_its_libraries;
-}
 
-void Component::take_source_of(const Component& other) {
-  wheel = other.wheel;
-  environment = other.environment;
-  taken = filter == Filter::link_only ? other.taken : Sha256();
-  is_locked = other.is_locked;
-}
 
-int Selection::format() const {
-  const auto is_new = [](const Component& one) {
-    return one.carrier().is_wheel() || one.filter == Filter::link_only || !one.loaded_from.empty();
-  };
-  return std::ranges::any_of(components, is_new) ? format_with_sources : stored_format;
-}
 
-Selection Selection::from_json(const Json& json) {
-  Selection selection{.release = Version::parse(json.at("release").get<std::string>()),
-                      .platform = platform_named(json.at("platform").get<std::string>()).name,
-                      .components = map_to(json.at("components"), read_component)};
-  for (const auto& [platform, names] : json.at("offered").items()) {
-    selection.offered[platform] = split(names.get<std::string>(), " ");
-  }
-  selection.left_out = json.value("left_out", Strings{});
-  return selection;
-}
 
-Json Selection::to_json() const {
-  Json json{{"release", release.text()},
-            {"platform", platform},
-            {"components", map_to(components, write_component)},
-            {"offered", Json::object()}};
-  for (const auto& [key, names] : offered) {
-    json["offered"][key] = join(names, " ");
-  }
-  if (!left_out.empty()) {
-    json["left_out"] = left_out;
-  }
-  return json;
-}
 
 Catalog Selection::as_catalog() const {
   std::map<ManifestId, Manifest> manifests;
@@ -220,7 +97,8 @@ std::map<std::string, std::string> Selection::library_labels() const {
 }
 
 bool Selection::covers(const Component& wanted) const {
-  return std::ranges::any_of(components, [&](const Component& own) { return own.covers(wanted); });
+  const auto* own = find(wanted);
+  return own != nullptr && own->same_version(wanted) && own->part_with(wanted.contents) != nullptr;
 }
 
 bool Selection::covers(const Selection& wanted) const {
@@ -228,10 +106,24 @@ bool Selection::covers(const Selection& wanted) const {
          std::ranges::none_of(wanted.components, [&](const Component& component) { return !covers(component); });
 }
 
+bool Selection::knows_what_is_left_out_of(const Selection& other) const {
+  const auto is_known = [&](const Strings& names, const Strings& known) {
+    return std::ranges::all_of(names, [&](const std::string& name) { return contains(known, name) || find(name) != nullptr; });
+  };
+  return is_known(other.left_out, left_out) && is_known(other.too_costly, too_costly);
+}
+
+bool Selection::follows(const Selection& locked) const {
+  return locked.can_take(*this) && std::ranges::all_of(components, [&](const Component& own) {
+    const auto* pinned = locked.find(own);
+    return pinned == nullptr || std::ranges::all_of(own.parts, [&](const Part& part) { return is_pinned(part, *pinned); });
+  });
+}
+
 bool Selection::can_take(const Selection& other) const {
   const auto clashes = [&](const Component& added) {
     return std::ranges::any_of(components, [&](const Component& own) {
-      return (own.same_place(added) && rules_out(own, added)) || hold_the_same_files(own, added);
+      return (own.same_place(added) && !own.same_version(added)) || hold_the_same_files(own, added);
     });
   };
   return release == other.release && platform == other.platform && std::ranges::none_of(other.components, clashes);
@@ -240,7 +132,10 @@ bool Selection::can_take(const Selection& other) const {
 void Selection::add(const Selection& other) {
   for (const auto& added : other.components) {
     if (auto* own = find_first(components, [&](const Component& known) { return known.same_place(added); })) {
-      widen(*own, added);
+      own->contents = own->contents.merged(added.contents);
+      for (const auto& part : added.parts) {
+        own->add_part(part);
+      }
     } else {
       components.push_back(added);
     }
@@ -250,22 +145,16 @@ void Selection::add(const Selection& other) {
       add_once(offered[key], name);
     }
   }
-  for (const auto& name : other.left_out) {
-    add_once(left_out, name);
+  for (const auto list : {&Selection::left_out, &Selection::too_costly}) {
+    for (const auto& name : other.*list) {
+      add_once(this->*list, name);
+    }
+    std::erase_if(this->*list, [&](const std::string& name) { return find(name) != nullptr; });
+    std::ranges::sort(this->*list);
   }
-  std::erase_if(left_out, [&](const std::string& name) { return find(name) != nullptr; });
-  std::ranges::sort(left_out);
   sort();
 }
 
-void Selection::take_sources_of(const Selection& other) {
-  for (auto& component : components) {
-    if (const auto* theirs = find_first(other.components, [&](const Component& one) { return one.covers(component); });
-        theirs != nullptr && !component.is_locked) {
-      component.take_source_of(*theirs);
-    }
-  }
-}
 
 void Selection::sort() {
   const auto rank = [&](const Component& c) { return std::tuple(c.platform != platform, c.platform, c.name); };
@@ -274,6 +163,24 @@ void Selection::sort() {
 
 const Component* Selection::find(std::string_view name) const {
   return find_first(components, [&](const Component& c) { return c.name == name && c.platform == platform; });
+}
+
+const Component* Selection::find(const Component& like) const {
+  return find_first(components, [&](const Component& own) { return own.same_place(like); });
+}
+
+bool Selection::uses_an_environment() const {
+  return std::ranges::any_of(components, [](const Component& one) { return one.source<Environment>() != nullptr; });
+}
+
+Strings Selection::stubbed_libraries() const {
+  Strings names;
+  for (const auto& component : components) {
+    if (component.contents.has_stubs()) {
+      add_once(names, short_name(component.name));
+    }
+  }
+  return names;
 }
 
 Strings Selection::targets() const {
@@ -295,26 +202,15 @@ std::string Selection::component_names() const {
   return join(names, " ");
 }
 
-std::uint64_t Selection::download_size() const {
-  std::set<std::string> counted;
-  std::uint64_t total = 0;
-  for (const auto& component : components) {
-    total += counted.insert(component.carrier().path).second ? component.download_size() : 0;
-  }
-  return total;
-}
 
 std::string Selection::key() const {
-  Strings parts{release.text(), platform};
+  Strings words{release.text(), platform};
   for (const auto& component : components) {
-    parts.insert(parts.end(),
-                 {component.name, component.platform, component.archive.sha256.hex(), filter_name(component.filter)});
-    if (component.wheel || !component.taken.hex().empty()) {
-      parts.push_back(component.carrier().sha256.hex() + component.taken.hex());
-    }
-    append(parts, component.loaded_from);
+    append(words, {component.name, component.platform, component.archive.sha256.hex(), component.contents.text()});
+    append(words, component.contents.loaded_from);
+    append(words, map_to(component.parts, [](const Part& part) { return identity_of(part.source); }));
   }
-  return fingerprint(join(parts, " "));
+  return fingerprint(join(words, " "));
 }
 
 }  // namespace cudaup

@@ -9,16 +9,15 @@
 namespace cudaup {
 namespace {
 
-// A release, then a key, a platform or "adopted".
+// A release, then a key, a platform, "link-only" or "adopted".
 bool is_toolkit_name(std::string_view text) {
-  constexpr std::size_t key_size = 10;
+  const bool is_keyed = is_keyed_name(text);
   const auto release = release_in_name(text);
   if (!release || release->size() < 2 || !take_prefix(text, release->text() + "-") ||
       text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") != std::string_view::npos) {
     return false;
   }
-  const bool is_key = text.size() == key_size && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-  return is_key || text.starts_with("adopted") || text.starts_with("linux-") || text.starts_with("windows-");
+  return is_keyed || matches_any(text, {"adopted*", "link-only", "linux-*", "windows-*"});
 }
 
 bool take_version_words(std::string_view& text) {
@@ -112,6 +111,11 @@ std::string spec_text(const Spec& spec) {
 
 std::optional<Version> release_in_name(std::string_view name) {
   return Version::try_parse(name.substr(0, name.find('-')));
+}
+
+bool is_keyed_name(std::string_view name) {
+  const auto key = name.substr(name.find('-') + 1);
+  return key.size() == tree_key_size && key.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
 bool is_meant(const Spec& spec, const std::string& name, const Version& release) {

@@ -29,5 +29,8 @@ std::string spec_text(const Spec& spec);
 bool is_meant(const Spec& spec, const std::string& name, const Version& release);
 // The release that a toolkit's name starts with.
 std::optional<Version> release_in_name(std::string_view name);
+constexpr std::size_t tree_key_size = 10;
+// Whether the rest of the name is a key of that many hex digits.
+bool is_keyed_name(std::string_view name);
 
 }  // namespace cudaup

@@ -27,7 +27,13 @@ void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& ver
   const bool for_target = platform_.name != selection_.platform;
   const auto& required = group != nullptr ? group->required : requested.name;
   const auto source = required.empty() ? required : provider(required);
-  if (requested.is_optional && source.empty()) {
+  if (requested.presence == ComponentRequest::Presence::incidental) {
+    if (!source.empty()) {
+      add_alone(requested.name, requested);
+    }
+    return;
+  }
+  if (!requested.is_required() && source.empty()) {
     if (is_gap(required, Gap::decisive)) {
       add_once(selection_.left_out, required);
     } else {
@@ -43,18 +49,34 @@ void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& ver
     return;
   }
   if (!requested.pin.is_open() && manifest_ != nullptr && !for_target) {
-    const auto version = Version::try_parse(manifest_->components.at(source).version);
-    if (comes_as_installer(selection_.release) && requested.pin.anchor().series() == selection_.release.series()) {
-      verdict.notes.push_back("an installer does not list its components' versions, so " + requested.typed +
-                              " is not checked");
-    } else if (!version || !requested.pin.holds(*version)) {
-      verdict.refusals.push_back(
-          fmt::format("the toolkit's {} is not {}", short_name(requested.name), requested.pin.text()));
-    }
+    check_pin(requested, source, verdict);
   }
-  add(requested.name);
-  for (auto& component : selection_.components) {
-    component.is_named |= component.name == source && !requested.is_optional;
+  add(requested.name, requested);
+  auto* named = find_first(selection_.components, [&](const Component& one) {
+    return one.name == source && one.platform == platform_.name;
+  });
+  if (named != nullptr && requested.is_required()) {
+    named->demand = std::max(named->demand, demand_of(requested));
+  }
+}
+
+void ToolkitParts::check_pin(const ComponentRequest& requested, const std::string& provider, Verdict& verdict) const {
+  const auto version = Version::try_parse(manifest_->components.at(provider).version);
+  if (comes_as_installer(selection_.release) && requested.pin.anchor().series() == selection_.release.series()) {
+    verdict.notes.push_back("an installer does not list its components' versions, so " + requested.typed +
+                            " is not checked");
+  } else if (version && requested.pin.holds(*version)) {
+    return;
+  } else if (requested.pin_is_a_preference) {
+    // cudart names the release. A library is often pinned apart from it.
+    const bool is_runtime = requested.name == "cuda_cudart";
+    verdict.missed_preferences += is_runtime ? 2 : 1;
+    if (is_runtime) {
+      verdict.notes.push_back(fmt::format("no release that can be had has cudart {}", requested.pin.text()));
+    }
+  } else {
+    verdict.refusals.push_back(
+        fmt::format("the toolkit's {} is not {}", short_name(requested.name), requested.pin.text()));
   }
 }
 
@@ -71,45 +93,60 @@ bool ToolkitParts::is_gap(const std::string& name, Gap gap) {
   return true;
 }
 
-void ToolkitParts::add(const std::string& name) {
-  if (contains(visited_, name)) {
+void ToolkitParts::add(const std::string& name, const ComponentRequest& item) {
+  const std::pair visit(name, request_.contents_for(item));
+  if (contains(visited_, visit)) {
     return;
   }
-  visited_.push_back(name);
+  visited_.push_back(visit);
   if (const auto* group = component_facts().group(name)) {
     for (const auto& member : group->members) {
+      if (request_.leaves_out(member) && member != group->required) {
+        continue;
+      }
       if (group->is_whole && component_facts().group(member) == nullptr && is_gap(member, Gap::decisive)) {
         add_once(selection_.left_out, member);
       }
-      add(member);
+      add(member, item);
     }
     return;
   }
-  const auto source = provider(name);
-  const auto* info = component_facts().component(name);
-  if (source.empty()) {
+  if (provider(name).empty()) {
     is_gap(name, Gap::minor);
     return;
   }
-  const auto is_there = [&](const Component& c) { return c.name == source && c.platform == platform_.name; };
-  const bool is_of_use = platform_.name == selection_.platform || info == nullptr || !info->tool;
-  if (is_of_use && std::ranges::none_of(selection_.components, is_there)) {
-    const auto* entry = manifest_ != nullptr ? &manifest_->components.at(source) : nullptr;
-    selection_.components.push_back(make_component(source, entry, {toolkit_product, selection_.release.text()},
-                                                   platform_, selection_.release, request_));
-  }
+  add_alone(name, item);
+  const auto* info = component_facts().component(name);
   if (info == nullptr) {
     return;
   }
   for (const auto& dependency : info->needs) {
     if (dependency.range.holds(selection_.release)) {
-      add(dependency.name);
+      add(dependency.name, dependency_of(item));
     }
   }
-  if (request_.filter != Filter::runtime_only) {
-    for (const auto& other : info->builds_with) {
-      add(other);
-    }
+  for (const auto& other : request_.runtime_only ? Strings{} : info->builds_with) {
+    add(other, dependency_of(item));
+  }
+}
+
+void ToolkitParts::add_alone(const std::string& name, const ComponentRequest& item) {
+  const auto source = provider(name);
+  const auto* info = component_facts().component(name);
+  if (platform_.name != selection_.platform && info != nullptr && info->tool) {
+    return;
+  }
+  auto* known = find_first(selection_.components,
+                           [&](const Component& one) { return one.name == source && one.platform == platform_.name; });
+  const auto* entry = manifest_ != nullptr ? &manifest_->components.at(source) : nullptr;
+  auto added = make_component(source, entry, {toolkit_product, selection_.release.text()}, platform_,
+                              selection_.release, request_.contents_for(item));
+  added.demand = std::min(demand_of(item), Component::Demand::implied);
+  if (known == nullptr) {
+    selection_.components.push_back(std::move(added));
+  } else if (added.demand != Component::Demand::incidental) {
+    known->contents = known->contents.merged(added.contents);
+    known->demand = std::max(known->demand, added.demand);
   }
 }
 
@@ -146,15 +183,8 @@ std::string ToolkitParts::why_absent(const std::string& name) const {
 }
 
 Component make_component(const std::string& name, const Manifest::Entry* entry, const ManifestId& manifest,
-                         const Platform& platform, const Version& cuda, const Request& request) {
-  const bool is_link_only =
-      request.link_only && (manifest.product != toolkit_product || wheel_facts().library(name) != nullptr);
-  Component component{.name = name,
-                      .platform = platform.name,
-                      .manifest = manifest,
-                      .filter = is_link_only ? Filter::link_only : request.filter,
-                      .forbids_wheel = request.forbids_wheels};
-  component.loaded_from = request.loaded_from;
+                         const Platform& platform, const Version& cuda, const Contents& contents) {
+  Component component{.name = name, .platform = platform.name, .manifest = manifest, .contents = contents};
   if (entry != nullptr) {
     component.version = entry->version;
     component.title = entry->title;
@@ -163,7 +193,24 @@ Component make_component(const std::string& name, const Manifest::Entry* entry, 
   } else if (manifest.product != toolkit_product) {
     component.version = manifest.label;
   }
+  if (contents.headers && contents != Contents::usual() && !component.is_library()) {
+    component.contents = Contents::usual();
+  }
+  component.contents.static_libraries &= !component.archive.is_wheel();
   return component;
+}
+
+ComponentRequest dependency_of(const ComponentRequest& dependent) {
+  return {.needs_only_stubs = dependent.needs_only_stubs};
+}
+
+Component::Demand demand_of(const ComponentRequest& requested) {
+  using enum Component::Demand;
+  if (!requested.is_required()) {
+    return requested.presence == ComponentRequest::Presence::incidental ? incidental : implied;
+  }
+  // Sources may link a static library only on some systems, and Windows has hardly any.
+  return requested.static_libraries == StaticLibraries::required && requested.why.empty() ? named_static : named;
 }
 
 }  // namespace cudaup

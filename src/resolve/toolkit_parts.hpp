@@ -16,10 +16,12 @@ class ToolkitParts {
 
   // A release that lacks what was asked for by name is refused.
   void add_requested(const ComponentRequest& requested, Verdict& verdict);
-  // A component or group, as far as the release has it.
-  void add(const std::string& name);
+  // A component or group, as far as the release has it. `item` says with which contents.
+  void add(const std::string& name, const ComponentRequest& item);
 
  private:
+  void add_alone(const std::string& name, const ComponentRequest& item);
+  void check_pin(const ComponentRequest& requested, const std::string& provider, Verdict& verdict) const;
   // Whether NVIDIA has it and this manifest has not. That is noted in the catalog.
   bool is_gap(const std::string& name, Gap gap);
   [[nodiscard]] bool offers(const std::string& name) const;
@@ -32,11 +34,15 @@ class ToolkitParts {
   const Platform& platform_;
   Selection& selection_;
   CatalogView& catalog_;
-  Strings visited_;
+  std::vector<std::pair<std::string, Contents>> visited_;
 };
 
 // `entry` is null where the manifest has not been read.
 Component make_component(const std::string& name, const Manifest::Entry* entry, const ManifestId& manifest,
-                         const Platform& platform, const Version& cuda, const Request& request);
+                         const Platform& platform, const Version& cuda, const Contents& contents);
+
+// The item for what `dependent` needs: real libraries need real ones, and a static library needs no other.
+ComponentRequest dependency_of(const ComponentRequest& dependent);
+Component::Demand demand_of(const ComponentRequest& requested);
 
 }  // namespace cudaup

@@ -14,6 +14,8 @@ struct Verdict {
   Strings notes;
   // What a fuller mirror would have. Where that refused a candidate, choosing another is never silent.
   Strings gaps;
+  // How badly it misses the versions that are only preferred. The candidate that misses least is chosen.
+  int missed_preferences = 0;
 
   [[nodiscard]] bool refused() const { return !refusals.empty(); }
 
@@ -27,6 +29,7 @@ struct Verdict {
   }
 
   void add(const Verdict& other) {
+    missed_preferences += other.missed_preferences;
     for (const auto list : {&Verdict::refusals, &Verdict::doubts, &Verdict::notes, &Verdict::gaps}) {
       for (const auto& text : other.*list) {
         add_once(this->*list, text);

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "catalog/compilers.hpp"
+#include "catalog/components.hpp"
 
 namespace cudaup {
 namespace {
@@ -30,17 +31,30 @@ std::string spell_version(const std::optional<Version>& version, bool is_automat
   return is_automatic ? "auto" : version->text();
 }
 
-Word flag(const char* name, const char* help, void (*parse)(Text, Request&)) {
-  return {.name = name, .kind = Word::Kind::flag, .help = help, .parse = parse};
+template <auto... fields>
+void copies(const Request& from, Request& to) {
+  ((to.*fields = from.*fields), ...);
+}
+
+template <auto field, WordId id>
+Word flag(const char* name, const char* help) {
+  return {.id = id,
+          .name = name,
+          .kind = Word::Kind::flag,
+          .help = help,
+          .parse = [](Text text, Request& r) { r.*field = parse_flag(word_with(id).name, text); },
+          .copy = copies<field>};
 }
 
 Word cuda_word() {
   return {
-      .name = "cuda",
+      .id = WordId::cuda,
+.name = "cuda",
       .kind = Word::Kind::text,
       .placeholder = "SPEC",
       .help = "12, 12.9, 12.9.1, latest, '>=12.4,<13' or local",
       .parse = [](Text text, Request& r) { r.cuda = parse_spec(text); },
+.copy = copies<&Request::cuda>,
       .narrows_release = always,
       .asks_machine = [](const Request& r) { return r.names_a_toolkit(); },
       .demands = {.firmness = 0,
@@ -52,14 +66,23 @@ Word cuda_word() {
 
 // Its demands run from the last component to the first, as people name the one that matters most first.
 Word components_word() {
+  // Incidental components come last, and never stand in the way.
   static constexpr auto typed = [](const Request& r) {
-    return map_to(r.components, [](const ComponentRequest& component) { return component.typed; });
+    Strings names;
+    for (const auto& component : r.components) {
+      if (component.presence != ComponentRequest::Presence::incidental) {
+        names.push_back(component.typed);
+      }
+    }
+    return names;
   };
-  return {.name = "components",
+  return {.id = WordId::components,
+.name = "components",
           .kind = Word::Kind::list,
           .placeholder = "LIST",
           .help = "such as compiler,cublas,cudnn@9.10; the default is compiler",
           .parse = [](Text text, Request& r) { r.components = parse_components(text); },
+.copy = copies<&Request::components>,
           .narrows_release =
               [](const Request& r) { return std::ranges::any_of(r.components, &ComponentRequest::names_a_release); },
           .demands = {.firmness = 7,
@@ -71,23 +94,25 @@ Word components_word() {
                           },
                       .give_up =
                           [](Request& r, std::size_t i) {
-                            r.components.erase(r.components.end() - 1 - static_cast<std::ptrdiff_t>(i));
+                            r.components.erase(r.components.begin() + static_cast<std::ptrdiff_t>(typed(r).size() - 1 - i));
                           },
                       .spell =
                           [](const Request& r) {
                             auto names = typed(r);
                             names.erase(std::unique(names.begin(), names.end()),
                                         names.end());  // One item may name several.
-                            return join(names, ",");
+                            return join_lists(names);
                           }}};
 }
 
 Word arch_word() {
-  return {.name = "arch",
+  return {.id = WordId::arch,
+.name = "arch",
           .kind = Word::Kind::list,
           .placeholder = "LIST",
           .help = "GPUs to build for: 90a, sm_121, 8.6+PTX, a100, native, all, all-major",
           .parse = [](Text text, Request& r) { r.arch = ArchList::parse(text); },
+.copy = copies<&Request::arch>,
           .narrows_release = always,
           .asks_machine = [](const Request& r) { return r.arch.keyword == ArchList::Keyword::native; },
           .demands = {.firmness = 5,
@@ -115,11 +140,13 @@ void parse_host_compiler(Text text, Request& request) {
 
 Word host_compiler_word() {
   return {
-      .name = "host-compiler",
+      .id = WordId::host_compiler,
+.name = "host-compiler",
       .kind = Word::Kind::text,
       .placeholder = "NAME",
       .help = "gcc-12, clang-16, msvc-19.44, auto or a path",
       .parse = parse_host_compiler,
+.copy = [](const Request& from, Request& to) { to.compilers = from.compilers; to.from_machine.compiler = from.from_machine.compiler; to.from_machine.compiler_path = from.from_machine.compiler_path; },
       .narrows_release = always,
       .asks_machine = [](const Request& r) { return r.from_machine.compiler || !r.from_machine.compiler_path.empty(); },
       .demands = {
@@ -147,11 +174,13 @@ void parse_standard(Text text, Request& request) {
 }
 
 Word standard_word() {
-  return {.name = "std",
+  return {.id = WordId::standard,
+.name = "std",
           .kind = Word::Kind::text,
           .placeholder = "N",
           .help = "the C++ standard: 11, 14, 17, 20 or 23",
           .parse = parse_standard,
+.copy = copies<&Request::standard>,
           .narrows_release = always,
           .demands = {
               .firmness = 2,
@@ -183,11 +212,13 @@ void parse_driver(Text text, Request& request) {
 }
 
 Word driver_word() {
-  return {.name = "driver",
+  return {.id = WordId::driver,
+.name = "driver",
           .kind = Word::Kind::text,
           .placeholder = "VERSION",
           .help = "the driver to run on: 535.104.05, 580 or auto",
           .parse = parse_driver,
+.copy = [](const Request& from, Request& to) { to.driver = from.driver; to.from_machine.driver = from.from_machine.driver; },
           .narrows_release = always,
           .asks_machine = [](const Request& r) { return r.from_machine.driver; },
           .demands = {.firmness = 3,
@@ -211,11 +242,13 @@ void parse_glibc(Text text, Request& request) {
 }
 
 Word glibc_word() {
-  return {.name = "glibc",
+  return {.id = WordId::glibc,
+.name = "glibc",
           .kind = Word::Kind::text,
           .placeholder = "VERSION",
           .help = "the glibc to run on: 2.17 or auto",
           .parse = parse_glibc,
+.copy = [](const Request& from, Request& to) { to.glibc = from.glibc; to.from_machine.glibc = from.from_machine.glibc; },
           .narrows_release = always,
           .asks_machine = [](const Request& r) { return r.from_machine.glibc; },
           .demands = {.firmness = 4,
@@ -235,11 +268,13 @@ void parse_pick(Text text, Request& request) {
 }
 
 Word pick_word() {
-  return {.name = "pick",
+  return {.id = WordId::pick,
+.name = "pick",
           .kind = Word::Kind::text,
           .placeholder = "WHICH",
           .help = "newest (the default) or oldest of the releases that fit",
           .parse = parse_pick,
+.copy = copies<&Request::oldest>,
           .narrows_release = always};
 }
 
@@ -252,11 +287,13 @@ void give_up_platform(Request& request, std::size_t /*demand*/) {
 }
 
 Word platform_word() {
-  return {.name = "platform",
+  return {.id = WordId::platform,
+.name = "platform",
           .kind = Word::Kind::text,
           .placeholder = "NAME",
           .help = "linux-x86_64, linux-sbsa, windows-x86_64...; the default is this machine",
           .parse = [](Text text, Request& r) { r.platform = platform_name(text); },
+.copy = copies<&Request::platform>,
           .narrows_release = always,
           .demands = {
               .firmness = 9,
@@ -275,19 +312,23 @@ void parse_platforms(Text text, Request& request) {
 }
 
 Word platforms_word() {
-  return {.name = "platforms",
+  return {.id = WordId::platforms,
+.name = "platforms",
           .kind = Word::Kind::list,
           .placeholder = "LIST",
           .help = "the platforms to cover",
-          .parse = parse_platforms};
+          .parse = parse_platforms,
+.copy = copies<&Request::platforms>};
 }
 
 Word target_word() {
-  return {.name = "target",
+  return {.id = WordId::target,
+.name = "target",
           .kind = Word::Kind::text,
           .placeholder = "NAME",
           .help = "a second platform to cross-compile for",
           .parse = [](Text text, Request& r) { r.target = platform_name(text); },
+.copy = copies<&Request::target>,
           .narrows_release = always,
           .demands = {.firmness = 8,
                       .describe = [](const Request& r) { return one_if(!r.target.empty(), "target " + r.target); },
@@ -296,9 +337,8 @@ Word target_word() {
 }
 
 Word compat_word() {
-  auto word = flag("compat", "add the forward-compatibility driver, used where it helps",
-                   [](Text text, Request& r) { r.compat = parse_flag("compat", text); });
-  word.demands = {.firmness = 6,
+  auto word = flag<&Request::compat, WordId::compat>("compat", "add the forward-compatibility driver, used where it helps");
+word.demands = {.firmness = 6,
                   .describe = [](const Request& r) { return one_if(r.compat, "--compat"); },
                   .give_up = [](Request& r, std::size_t) { r.compat = false; },
                   .spell = [](const Request& r) { return std::string(r.compat ? "true" : ""); }};
@@ -313,17 +353,80 @@ void parse_source(Text text, Request& request) {
 }
 
 Word source_word() {
-  return {.name = "source",
+  return {.id = WordId::source,
+.name = "source",
           .kind = Word::Kind::text,
           .placeholder = "WHICH",
           .help = "auto (the default), or redist, which forbids wheels",
-          .parse = parse_source};
+          .parse = parse_source,
+.copy = copies<&Request::forbids_wheels>};
 }
 
-template <Filter filter>
-void parse_filter(Text text, Request& request) {
-  if (parse_flag(filter_name(filter), text)) {
-    request.filter = std::max(request.filter, filter);
+void parse_without(Text text, Request& request) {
+  request.without = parse_components(text);
+  for (const auto& one : request.without) {
+    const auto& facts = component_facts();
+    if (one.library == nullptr && facts.component(one.name) == nullptr && facts.group(one.name) == nullptr) {
+      throw unknown_component(one.typed);
+    }
+    if (!one.pin.is_open() || one.static_libraries == StaticLibraries::required) {
+      throw Error(Fault::input, "without takes whole components, and not " + quote(one.typed),
+                  "write " + short_name(one.name) + "; no-static leaves out static libraries");
+    }
+  }
+}
+
+Word without_word() {
+  return {.id = WordId::without,
+          .name = "without",
+          .kind = Word::Kind::list,
+          .placeholder = "LIST",
+          .help = "leave these out of a group, or of what --for finds",
+          .parse = parse_without,
+          .copy = copies<&Request::without>,
+          .demands = {.firmness = 0,
+                      .describe = [](const Request& r) {
+                            return map_to(r.without, [](const ComponentRequest& one) { return "--without " + one.typed; });
+                          },
+                      .give_up = [](Request& r, std::size_t i) { r.without.erase(r.without.begin() + static_cast<std::ptrdiff_t>(i)); },
+                      .spell = [](const Request& r) { return join(map_to(r.without, std::mem_fn(&ComponentRequest::typed)), ","); }}};
+}
+
+// `static` and `no-static` set the same thing, each the other way round.
+template <WordId id>
+Word static_word(const char* name, const char* help) {
+  const auto parse = [](Text text, Request& request) {
+    const bool is_wanted = parse_flag(word_with(id).name, text) == (id == WordId::static_libraries);
+    const auto wanted = is_wanted ? StaticLibraries::required : StaticLibraries::no;
+    if (request.static_libraries.value_or(wanted) != wanted) {
+      throw Error(Fault::input, "static and no-static contradict each other", "keep one of them");
+    }
+    request.static_libraries = wanted;
+  };
+  return {.id = id, .name = name, .kind = Word::Kind::flag, .help = help, .parse = parse, .copy = copies<&Request::static_libraries>};
+}
+
+// The compiler and cudart always keep their static libraries, so only runtime-only takes those away.
+void require_room_for_static(const Request& request) {
+  if (request.runtime_only && request.static_libraries == StaticLibraries::required) {
+    throw Error(Fault::input, "static and runtime-only do not go together", "drop one of them");
+  }
+  for (const auto& one : request.components) {
+    const bool is_left_out = request.runtime_only || (request.static_libraries == StaticLibraries::no && one.name != "cuda_cudart");
+    if (one.static_libraries == StaticLibraries::required && is_left_out) {
+      const auto* filter = request.runtime_only ? "--runtime-only" : "--no-static";
+      throw Error(Fault::unsatisfiable, fmt::format("{} names static libraries, which {} leaves out", one.typed, filter),
+                  fmt::format("drop {}, or write {}", filter, short_name(one.name)));
+    }
+  }
+}
+
+void require_none_named_and_left_out(const Request& request) {
+  for (const auto& one : request.components) {
+    if (one.is_required() && !one.name.empty() && request.leaves_out(one.name)) {
+      throw Error(Fault::input, fmt::format("{} cannot be left out, as {}", one.typed, one.why.empty() ? "the components name it" : one.why),
+                  "take it out of `without`" + std::string(one.why.empty() ? ", or out of the components" : ""));
+    }
   }
 }
 
@@ -333,13 +436,13 @@ const std::vector<Word>& vocabulary() {
   static const std::vector<Word> words{
       cuda_word(),
       components_word(),
+      without_word(),
       arch_word(),
       host_compiler_word(),
-      flag(
-          "allow-unsupported-compiler", "lift the compiler check, here and in nvcc",
-          [](Text text, Request& r) { r.allow_unsupported_compiler = parse_flag("allow-unsupported-compiler", text); }),
-      flag("fetch-compiler", "on Linux, install the host compiler too, where this machine has none that fits",
-           [](Text text, Request& r) { r.fetch_compiler = parse_flag("fetch-compiler", text); }),
+      flag<&Request::allow_unsupported_compiler, WordId::allow_unsupported_compiler>(
+          "allow-unsupported-compiler", "lift the compiler check, here and in nvcc"),
+      flag<&Request::fetch_compiler, WordId::fetch_compiler>(
+          "fetch-compiler", "on Linux, install the host compiler too, where this machine has none that fits"),
       standard_word(),
       driver_word(),
       glibc_word(),
@@ -347,16 +450,21 @@ const std::vector<Word>& vocabulary() {
       platform_word(),
       platforms_word(),
       target_word(),
-      flag("no-static", "leave out static libraries, except those that nvcc links", parse_filter<Filter::no_static>),
-      flag("runtime-only", "keep only shared libraries and licences", parse_filter<Filter::runtime_only>),
-      flag("link-only", "of libraries, keep only headers and link stubs; for machines that only build",
-           [](Text text, Request& r) { r.link_only = parse_flag("link-only", text); }),
+      static_word<WordId::static_libraries>("static", "add the static form of every library; -c cublas-static adds one"),
+      static_word<WordId::no_static>("no-static", "leave out the static libraries that `all` and -dev packages hold"),
+      flag<&Request::runtime_only, WordId::runtime_only>("runtime-only", "keep only shared libraries and licences"),
+      flag<&Request::link_only, WordId::link_only>(
+          "link-only", "of libraries, keep only headers and link stubs; for machines that only build"),
       source_word(),
-      flag("library-path", "set LD_LIBRARY_PATH; --library-path=false leaves it alone",
-           [](Text text, Request& r) { r.library_path = parse_flag("library-path", text); }),
+      flag<&Request::library_path, WordId::library_path>(
+          "library-path", "set LD_LIBRARY_PATH; --library-path=false leaves it alone"),
       compat_word(),
   };
   return words;
+}
+
+const Word& word_with(WordId id) {
+  return vocabulary().at(static_cast<std::size_t>(id));
 }
 
 const Word* find_word(std::string_view spelling) {
@@ -364,22 +472,29 @@ const Word* find_word(std::string_view spelling) {
   return find_first(vocabulary(), [&](const Word& word) { return word.name == name; });
 }
 
-Request parse_request(const Words& words, const std::string& platform) {
+Request parse_words(const Words& words) {
   Request request;
-  if (!words.contains("platform")) {
-    request.platform = platform_name(platform);
-  }
   for (const auto& word : vocabulary()) {
     if (const auto given = words.find(word.name); given != words.end()) {
       word.parse(trim(given->second), request);
     }
   }
-  if (std::ranges::all_of(request.components, [](const ComponentRequest& one) { return one.name.empty(); })) {
-    request.use_default_components();
+  return request;
+}
+
+void finish_request(Request& request, const std::string& platform) {
+  if (request.platform.empty()) {
+    request.platform = platform_name(platform);
   }
-  if (request.link_only && request.filter == Filter::runtime_only) {
+  if (request.link_only && request.runtime_only) {
     throw Error(Fault::input, "link-only and runtime-only do not go together",
                 "one is for building and the other for running; drop one, or turn it off with =false");
+  }
+  require_room_for_static(request);
+  require_none_named_and_left_out(request);
+  std::erase_if(request.components, [&](const ComponentRequest& one) { return request.leaves_out(one.name); });
+  if (std::ranges::all_of(request.components, [](const ComponentRequest& one) { return one.name.empty(); })) {
+    request.use_default_components();
   }
   if (request.target == request.platform) {
     request.target.clear();
@@ -387,6 +502,11 @@ Request parse_request(const Words& words, const std::string& platform) {
   if (request.driver && (*request.driver)[0] < oldest_driver && !request.is_for_jetson()) {
     throw not_a_driver(request.driver->text());
   }
+}
+
+Request parse_request(const Words& words, const std::string& platform) {
+  auto request = parse_words(words);
+  finish_request(request, platform);
   return request;
 }
 
@@ -403,11 +523,6 @@ void check_word(const std::string& name, const std::string& value) {
   }
 }
 
-bool narrows_release(const Words& words, const Request& request) {
-  return std::ranges::any_of(vocabulary(), [&](const Word& word) {
-    return word.narrows_release != nullptr && words.contains(word.name) && word.narrows_release(request);
-  });
-}
 
 Strings machine_words(const Request& request) {
   Strings names;

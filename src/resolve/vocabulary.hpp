@@ -5,6 +5,12 @@
 
 namespace cudaup {
 
+// In the order of `vocabulary()`.
+enum class WordId : std::uint8_t {
+  cuda, components, without, arch, host_compiler, allow_unsupported_compiler, fetch_compiler, standard, driver, glibc,
+  pick, platform, platforms, target, static_libraries, no_static, runtime_only, link_only, source, library_path, compat,
+};
+
 // All that cudaup knows about one word of a request.
 struct Word {
   enum class Kind : std::uint8_t { text, list, flag };
@@ -17,11 +23,14 @@ struct Word {
     std::string (*spell)(const Request&) = nullptr;  // as it would be typed; empty where it demands nothing
   };
 
+  WordId id;
   std::string name;
   Kind kind;
   std::string placeholder;
   std::string help;
   void (*parse)(std::string_view text, Request&);
+  // Takes over the values that `parse` sets.
+  void (*copy)(const Request& from, Request& to);
   // Whether giving this word chooses among releases, so that the machine need not.
   bool (*narrows_release)(const Request&) = nullptr;
   // Whether its value, such as `auto`, means something only on the machine that it is used on.
@@ -30,16 +39,19 @@ struct Word {
 };
 
 const std::vector<Word>& vocabulary();
+const Word& word_with(WordId id);
 // Takes any spelling that folds to its name. Null where there is no such word.
 const Word* find_word(std::string_view spelling);
 
-// `platform` serves where the words name none.
+// The values of these words alone, with no defaults.
+Request parse_words(const Words& words);
+// Adds the defaults, and refuses words that contradict each other. `platform` serves where the words name none.
+void finish_request(Request& request, const std::string& platform);
+// Both steps.
 Request parse_request(const Words& words, const std::string& platform);
 // Checks one word as a file gives it: `auto` and its like pass, and a compiler's path does not.
 void check_word(const std::string& name, const std::string& value);
 
-// `request` is what the words parse to.
-bool narrows_release(const Words& words, const Request& request);
 // The names of the words that ask about this machine.
 Strings machine_words(const Request& request);
 

@@ -68,8 +68,8 @@ std::optional<StoreEntry> read_entry(const Path& folder) {
   }
 }
 
-bool is_what_was_pinned(const StoreEntry& entry, const Component& component) {
-  const auto& pin = component.taken.hex();
+bool is_what_was_pinned(const StoreEntry& entry, const StoreKey& key) {
+  const auto& pin = key.link_parts_digest.hex();
   return pin.empty() || os::read_own_file(StagedFiles::files_in(entry.folder) / taken_file).value_or(pin) == pin;
 }
 
@@ -83,7 +83,7 @@ void clear_away(const Path& folder) {
 
 const Layout& filter_rules_for(const Archive& archive) {
   return layout_of(*find_first(
-      platforms(), [&](const Platform& platform) { return platform.is_windows() == archive.is_redist_zip(); }));
+      platforms(), [&](const Platform& platform) { return platform.is_windows() == (archive.format == Archive::Format::zip); }));
 }
 
 bool StoreEntry::verify() {
@@ -128,40 +128,43 @@ void StoreEntry::seal() const {
   }
 }
 
-Path Store::folder_of(const Component& component, Filter filter) const {
-  const auto& carrier = component.carrier();
-  const auto filter_part = filter == Filter::none ? "" : "-" + filter_name(filter);
-  const auto place_part = filter == Filter::link_only ? "-" + fingerprint(carrier.path).substr(0, 16) : "";
-  return root_ / (short_digest(carrier) + "-" + component.name + filter_part + place_part);
+Path Store::folder_of(const StoreKey& key, const Contents& contents) const {
+  const auto name = short_digest(key.archive) + "-" + key.component;
+  if (contents.has_stubs()) {
+    return root_ / (name + "-link-only-" + fingerprint(key.archive.path).substr(0, 16));
+  }
+  if (!contents.headers) {
+    return root_ / (name + "-runtime-only");
+  }
+  return root_ / (contents.static_libraries ? name : name + "-no-static");
 }
 
-std::vector<Path> Store::folders_for(const Component& component) const {
+std::vector<Path> Store::folders_for(const StoreKey& key) const {
   std::vector<Path> folders;
-  for (const auto filter : all_filters) {
-    const bool is_unpinned = filter == Filter::link_only && component.is_locked && component.taken.hex().empty();
-    if (filter_covers(filter, component.filter) && !is_unpinned) {
-      folders.push_back(folder_of(component, filter));
+  for (const auto& contents : {Contents::everything(), Contents::usual(), Contents::runtime_only(), Contents::link_only()}) {
+    if (contents.covers(key.contents)) {
+      folders.push_back(folder_of(key, contents));
     }
   }
   return folders;
 }
 
-std::optional<StoreEntry> Store::find(const Component& component, Trust trust) const {
-  for (const auto& folder : folders_for(component)) {
+std::optional<StoreEntry> Store::find(const StoreKey& key, Trust trust) const {
+  for (const auto& folder : folders_for(key)) {
     auto entry = read_entry(folder);
     if (entry && trust == Trust::nothing) {
       entry->stamps.assign(entry->files.size(), {});
     }
-    if (entry && entry->verify() && is_what_was_pinned(*entry, component)) {
+    if (entry && entry->verify() && is_what_was_pinned(*entry, key)) {
       return entry;
     }
   }
   return std::nullopt;
 }
 
-std::vector<StoreEntry> Store::entries_for(const Component& component) const {
+std::vector<StoreEntry> Store::entries_for(const StoreKey& key) const {
   std::vector<StoreEntry> entries;
-  for (const auto& folder : folders_for(component)) {
+  for (const auto& folder : folders_for(key)) {
     if (auto entry = read_entry(folder)) {
       entries.push_back(std::move(*entry));
     }
@@ -169,20 +172,20 @@ std::vector<StoreEntry> Store::entries_for(const Component& component) const {
   return entries;
 }
 
-bool Store::seems_to_have(const Component& component) const {
-  return std::ranges::any_of(folders_for(component), [](const Path& folder) {
+bool Store::seems_to_have(const StoreKey& key) const {
+  return std::ranges::any_of(folders_for(key), [](const Path& folder) {
     std::error_code unreadable;
     return fs::exists(folder / "files.txt", unreadable);
   });
 }
 
-StoreEntry Store::publish(const Component& component, const Path& staged, FileList files) const {
+StoreEntry Store::publish(const StoreKey& key, const Path& staged, FileList files) const {
   os::make_folders(staged);
   os::write_new_file(staged / "files.txt", write_file_list(files));
   StoreEntry entry{staged, std::move(files)};
   entry.stamps.resize(entry.files.size());
   with_stamps(entry, [&](std::size_t i, Stamp now) { entry.stamps[i] = now; });
-  entry.folder = folder_of(component, component.filter);
+  entry.folder = folder_of(key, key.contents);
   if (os::status(entry.folder)) {
     os::require_own_folder(entry.folder);
     clear_away(entry.folder);

@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "resolve/selection.hpp"
+#include "catalog/layout.hpp"
+#include "catalog/manifest.hpp"
 #include "unpack/file_list.hpp"
 
 namespace cudaup {
@@ -25,7 +26,7 @@ struct StoreEntry {
   void seal() const;
 
   Path folder;
-  FileList files;  // may hold more than the filter that was asked for keeps
+  FileList files;  // may hold more than was asked for
   std::vector<Stamp> stamps;
 };
 
@@ -33,10 +34,18 @@ struct StoreEntry {
 // is then the same whoever fetched it.
 const Layout& filter_rules_for(const Archive& archive);
 
+// What an entry is stored under, and found by.
+struct StoreKey {
+  Archive archive;
+  std::string component;
+  Contents contents;          // with stubs only for an entry that came by ranges
+  Sha256 link_parts_digest;  // that such an entry must have, where a lock pins it
+};
+
 // In an entry that came by ranges, the file with the digest of what was taken.
 inline const std::string taken_file = "taken.sha256";
 
-// Components by their carrier's digest, name and filter. What came by ranges was not checked against that digest, so it
+// Components by their archive's digest, name and contents. What came by ranges was not checked against that digest, so it
 // also goes by where it was taken from.
 //
 // An entry is published by rename as soon as it is verified, before it is flushed to disk, and sealed after the flush.
@@ -48,14 +57,14 @@ class Store {
 
   Store(Path root, bool read_only_files) : root_(std::move(root)), read_only_files_(read_only_files) {}
 
-  // The intact entry with this component's files, under its own filter or a weaker one.
-  [[nodiscard]] std::optional<StoreEntry> find(const Component& component, Trust trust = Trust::seal) const;
-  // Every entry that could serve the component, as it was sealed and unchecked.
-  [[nodiscard]] std::vector<StoreEntry> entries_for(const Component& component) const;
+  // The intact entry with at least these contents.
+  [[nodiscard]] std::optional<StoreEntry> find(const StoreKey& key, Trust trust = Trust::seal) const;
+  // Every such entry, as it was sealed and unchecked.
+  [[nodiscard]] std::vector<StoreEntry> entries_for(const StoreKey& key) const;
   // Whether there is one, without reading it.
-  [[nodiscard]] bool seems_to_have(const Component& component) const;
+  [[nodiscard]] bool seems_to_have(const StoreKey& key) const;
   // Moves a staged component in, over a damaged one. The caller holds the archive's lock.
-  StoreEntry publish(const Component& component, const Path& staged, FileList files) const;
+  StoreEntry publish(const StoreKey& key, const Path& staged, FileList files) const;
 
   static bool is_entry(std::string_view name);
   // Whether the entry with this name came from the archive.
@@ -67,8 +76,8 @@ class Store {
   [[nodiscard]] Path work_for(const Archive& archive, const char* kind) const;
 
  private:
-  [[nodiscard]] Path folder_of(const Component& component, Filter filter) const;
-  [[nodiscard]] std::vector<Path> folders_for(const Component& component) const;
+  [[nodiscard]] Path folder_of(const StoreKey& key, const Contents& contents) const;
+  [[nodiscard]] std::vector<Path> folders_for(const StoreKey& key) const;
 
   Path root_;
   bool read_only_files_;

@@ -7,11 +7,12 @@
 #include "base/safe_path.hpp"
 #include "os/files.hpp"
 #include "resolve/words.hpp"
-#include "toolkit/library_files.hpp"
+#include "source/library_files.hpp"
 #include "toolkit/loaded_libraries.hpp"
-#include "toolkit/patches.hpp"
+#include "source/patches.hpp"
 #include "toolkit/toolkit.hpp"
 #include "unpack/staged_files.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
@@ -27,17 +28,17 @@ bool is_folder(const FileList& files, const std::string& path) {
 // A platform's rules, as they apply to one component.
 class Mapping {
  public:
-  Mapping(const Acquired& part, const Version& release) : layout_(layout_of(platform_named(part.component.platform))) {
+  Mapping(const Acquired& piece, const Version& release) : layout_(layout_of(platform_named(piece.component.platform))) {
     // cuTENSOR has a folder of libraries per CUDA major, and one for CUDA 11.0 alone.
     const auto is_for_series = [&](const FileRecord& f) { return f.path.starts_with("lib/" + release.series() + "/"); };
     const auto cuda_lib =
-        std::ranges::any_of(part.entry.files, is_for_series) ? release.series() : std::to_string(release[0]);
+        std::ranges::any_of(piece.entry.files, is_for_series) ? release.series() : std::to_string(release[0]);
     for (const auto& [from, to] : {std::pair{&layout_.rules, &rules_}, std::pair{&layout_.copies, &copies_}}) {
       for (const auto& rule : *from) {
-        if (rule.components.empty() || contains(rule.components, part.component.name)) {
+        if (rule.components.empty() || contains(rule.components, piece.component.name)) {
           to->push_back({{},
                          replace_all(rule.from, "{cuda_lib}", cuda_lib),
-                         replace_all(rule.to.value_or(""), "{component}", part.component.name)});
+                         replace_all(rule.to.value_or(""), "{component}", piece.component.name)});
         }
       }
     }
@@ -77,30 +78,33 @@ class Mapping {
 
 class Arranger {
  public:
-  Arranger(const Selection& toolkit, const FileList& existing) : toolkit_(toolkit) {
-    for (const auto& file : existing) {
+  Arranger(const Selection& toolkit, FileList& existing) : toolkit_(toolkit) {
+    for (auto& file : existing) {
       paths_.add(file.path);
       records_[file.path] = &file;
     }
   }
 
-  void add_component(const Acquired& part, const LoadedLibraries& loaded) {
-    const auto& component = part.component;
-    const Mapping mapping(part, toolkit_.release);
-    const auto owner = owner_name(component, toolkit_);
+  void add_component(const Acquired& piece, const LoadedLibraries& loaded) {
+    const auto& component = piece.component;
+    const Mapping mapping(piece, toolkit_.release);
+    const auto listed_name = name_in_file_list(component, toolkit_);
     const auto& layout = mapping.layout();
-    const bool needs_stubs = component.filter == Filter::link_only && !platform_named(component.platform).is_windows();
+    const auto contents = component.files_for(piece.part.contents);
+    // On Windows, import libraries serve for stubs.
+    const bool needs_stubs = contents.has_stubs() && !platform_named(component.platform).is_windows();
+    const auto kept = needs_stubs ? contents.before_stubs() : contents;
     std::vector<Addition> files;
-    for (const auto& file : part.entry.files) {
-      Addition addition{file, &part, file.path};
+    for (const auto& file : piece.entry.files) {
+      Addition addition{file, &piece, file.path};
       auto& record = addition.record;
       record.path = mapping.place(file.path);
-      if (record.path.empty() || !layout.keeps(file.path, needs_stubs ? Filter::no_static : component.filter)) {
+      if (record.path.empty() || !layout.keeps(file.path, kept)) {
         continue;
       }
       if (file.link && !file.is_outside_link()) {
         record.link =
-            is_folder(part.entry.files, *file.link) ? mapping.place_folder(*file.link) : mapping.place(*file.link);
+            is_folder(piece.entry.files, *file.link) ? mapping.place_folder(*file.link) : mapping.place(*file.link);
       } else if (!file.link) {
         rewrite(addition);
       }
@@ -111,20 +115,23 @@ class Arranger {
       files.push_back(std::move(addition));
     }
     if (needs_stubs) {
-      reduce_to_link_only(files, part, toolkit_.release);
-    } else if (component.carrier().is_wheel()) {
-      complete_wheel(files, part, toolkit_.release);
+      reduce_to_link_only(files, piece, toolkit_.release);
+    } else { supplier_of(piece.part.source).complete(files, piece, toolkit_.release); }
+    if (!contents.loaded_from.empty()) {
+      std::erase_if(files, [&](const Addition& file) { return !loaded.keeps(piece, file.record.path); });
     }
-    if (!component.loaded_from.empty()) {
-      std::erase_if(files, [&](const Addition& file) { return !loaded.keeps(part, file.record.path); });
-    }
+    // What an earlier part of this component brought stays as it is.
+    std::erase_if(files, [&](const Addition& file) {
+      const auto held = records_.find(file.record.path);
+      return held != records_.end() && contains(held->second->components, listed_name);
+    });
     records_.reserve(records_.size() + files.size());
     for (auto& file : files) {
       // A cross target brings only what is compiled and linked against.
       const auto& path = file.record.path;
       if (component.platform == toolkit_.platform || path.starts_with(layout.include + "/") ||
           path.starts_with(layout.lib + "/") || file.source == "LICENSE") {
-        file.record.owner = owner;
+        file.record.components = {listed_name};
         add(std::move(file));
       }
     }
@@ -169,7 +176,7 @@ class Arranger {
     }
     // CMake 3.25 knows a toolkit without nvcc only by this file.
     if (const auto* cudart = toolkit_.find("cuda_cudart");
-        cudart != nullptr && cudart->filter != Filter::runtime_only && toolkit_.find("cuda_nvcc") == nullptr) {
+        cudart != nullptr && cudart->contents.headers && toolkit_.find("cuda_nvcc") == nullptr) {
       add_if_free(Addition::with_text({.path = "version.txt"}, "CUDA Version " + toolkit_.release.text() + "\n"));
     }
     // So that a build can ask for "cudart" and follow whichever toolkit is active.
@@ -191,12 +198,12 @@ class Arranger {
  private:
   void rewrite(Addition& addition) {
     const auto& path = addition.record.path;
-    const bool is_header = may_need_repair(path, toolkit_.release, platform_named(addition.part->component.platform));
+    const bool is_header = may_need_repair(path, toolkit_.release, platform_named(addition.piece->component.platform));
     if ((!is_header && !is_pkg_config(path)) || addition.record.size > 8 * mebibyte) {
       return;
     }
     const auto original =
-        os::read_file(StagedFiles::files_in(addition.part->entry.folder) / addition.source).value_or("");
+        os::read_file(StagedFiles::files_in(addition.piece->entry.folder) / addition.source).value_or("");
     auto text =
         is_header ? repair_math_header(original, toolkit_.release) : rewrite_pkg_config(original, toolkit_.release);
     if (text != original) {
@@ -217,19 +224,17 @@ class Arranger {
     auto& record = addition.record;
     const auto top = lower(std::string_view(record.path).substr(0, record.path.find('/')));
     const auto taken = records_.find(record.path);
-    if (taken != records_.end() && taken->second->same_content(record)) {
-      return;
-    }
+    if (taken != records_.end() && taken->second->same_content(record)) { if (!taken->second->components.empty()) { add_once(taken->second->components, record.components.at(0)); } return; }
     // Components share such names as README. The later one's is kept aside, and nothing is overwritten.
     if (taken != records_.end() || top == records_folder || top == "version.json" ||
         clashes_with_another_component(record)) {
-      record.path = fmt::format("share/displaced/{}/{}", record.owner, record.path);
+      record.path = fmt::format("share/displaced/{}/{}", join(record.components, ""), record.path);
       if (records_.contains(record.path)) {
         return;
       }
     }
     paths_.add(record.path);
-    const auto& kept = additions_.emplace_back(std::move(addition)).record;
+    auto& kept = additions_.emplace_back(std::move(addition)).record;
     records_[kept.path] = &kept;
   }
 
@@ -237,7 +242,7 @@ class Arranger {
   [[nodiscard]] bool clashes_with_another_component(const FileRecord& record) const {
     const auto other = paths_.obstacle_to(record.path);
     const auto found = other ? records_.find(*other) : records_.end();
-    return other && (found == records_.end() || (found->second->owner != record.owner && !found->second->link));
+    return other && (found == records_.end() || (found->second->components != record.components && !found->second->link));
   }
 
   // Each link becomes the file that it leads to, or all the files under the folder.
@@ -272,28 +277,24 @@ class Arranger {
 
   const Selection& toolkit_;
   PathSet paths_;
-  std::unordered_map<std::string_view, const FileRecord*> records_;
+  std::unordered_map<std::string_view, FileRecord*> records_;
   std::deque<Addition> additions_;
   Arrangement result_;
 };
 
 }  // namespace
 
-Addition Addition::with_text(FileRecord record, std::string text) {
-  record.size = text.size();
-  record.checksum = checksum(text);
-  return {.record = std::move(record), .text = std::move(text)};
-}
 
-std::string owner_name(const Component& component, const Selection& toolkit) {
+
+std::string name_in_file_list(const Component& component, const Selection& toolkit) {
   return component.platform == toolkit.platform ? component.name : component.name + "." + component.platform;
 }
 
-Arrangement arrange(const Selection& toolkit, const std::vector<Acquired>& parts, const FileList& existing) {
+Arrangement arrange(const Selection& toolkit, const std::vector<Acquired>& pieces, FileList& existing) {
   Arranger arranger(toolkit, existing);
-  const LoadedLibraries loaded(parts);
-  for (const auto& part : parts) {
-    in_context("cannot lay out " + part.component.name, [&] { arranger.add_component(part, loaded); });
+  const LoadedLibraries loaded(pieces);
+  for (const auto& piece : pieces) {
+    in_context("cannot lay out " + piece.component.name, [&] { arranger.add_component(piece, loaded); });
   }
   arranger.add_classic_parts();
   return arranger.finish();

@@ -7,6 +7,7 @@
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "toolkit/tree_update.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
@@ -52,7 +53,13 @@ std::vector<Damage> check_all(const Toolkit& toolkit, Cost cost, const Check& ch
 }  // namespace
 
 std::vector<Damage> find_damage(const Toolkit& toolkit) {
-  return check_all(toolkit, Cost::by_size, [&](const FileRecord& file) { return check_file(toolkit.root, file); });
+  auto damage = check_all(toolkit, Cost::by_size, [&](const FileRecord& file) { return check_file(toolkit.root, file); });
+  for (const auto& piece : pieces_of(toolkit.selection.components)) {
+    for (const auto& path : supplier_of(piece.part.source).changed_outside_tree(piece.part.source)) {
+      damage.push_back({{.path = path}, "changed", true});
+    }
+  }
+  return damage;
 }
 
 std::vector<Damage> find_missing(const Toolkit& toolkit) {
@@ -67,7 +74,7 @@ bool seems_present(const Toolkit& toolkit) {
   if (!os::status(toolkit.root / "version.json")) {
     return false;
   }
-  if (nvcc == nullptr || nvcc->filter == Filter::runtime_only || os::status(toolkit.root / compiler)) {
+  if (nvcc == nullptr || !nvcc->contents.headers || os::status(toolkit.root / compiler)) {
     return true;
   }
   return find_missing(toolkit).empty();  // The archive may never have had it.

@@ -9,6 +9,7 @@ namespace cudaup {
 struct Damage {
   FileRecord file;
   std::string problem;
+  bool is_outside_tree = false;  // a file that the tree links to, by its absolute path
 };
 
 // Reads every file. A lost list of files is the only damage that can then be told.

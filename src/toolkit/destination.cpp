@@ -1,17 +1,13 @@
 #include "toolkit/destination.hpp"
 
 #include <fmt/format.h>
-
 #include "catalog/components.hpp"
 #include "os/filesystem.hpp"
-#include "toolkit/damage.hpp"
 #include "toolkit/installed.hpp"
 #include "toolkit/tree_update.hpp"
 
 namespace cudaup {
 namespace {
-
-using Voucher = Standing::Voucher;
 
 // Releases move files between components, as from cuda_cccl to cccl.
 bool has_like(const Selection& selection, const Component& wanted) {
@@ -19,100 +15,90 @@ bool has_like(const Selection& selection, const Component& wanted) {
   const bool has_moved = info != nullptr && !info->cuda.holds(selection.release);
   return std::ranges::any_of(selection.components, [&](const Component& own) {
     const bool is_like = own.name == wanted.name || (has_moved && contains(info->found_in, own.name));
-    return is_like && own.platform == wanted.platform && filter_covers(own.filter, wanted.filter);
+    return is_like && own.platform == wanted.platform && own.contents.covers(wanted.contents);
   });
 }
 
-Strings older_trees_with_more(const std::optional<Toolkit>& before, const Selection& whole, const Home& home) {
-  Strings names;
-  if (before && before->standing.yields_to.empty()) {
-    return names;
-  }
-  const auto older = VersionRange::parse(fmt::format("{},<{}", whole.release[0], whole.release.text()));
-  for (const auto& other : toolkits_within(home, older)) {
-    const bool has_more =
-        std::ranges::any_of(other.selection.components, [&](const Component& c) { return !has_like(whole, c); });
-    // A tree that has taken over once does not give way again, whatever the older one gains.
-    if (has_more && !other.is_adopted && (!before || contains(before->standing.yields_to, other.name))) {
-      names.push_back(other.name);
-    }
-  }
-  return names;
+
+
+std::string keyed_name(const Selection& wanted, const Owner& owner, const std::string& more) {
+  const auto key = fingerprint(compact(owner_json(owner)) + wanted.platform + more);
+  return wanted.release.text() + "-" + key.substr(0, tree_key_size);
 }
 
 }  // namespace
 
-std::string keyed_tree_name(const Selection& selection, const std::string& folder) {
-  const auto key = folder.empty() ? selection.key() : fingerprint(selection.key() + folder);
-  return selection.release.text() + "-" + key.substr(0, 10);
+std::string usual_tree_name(const Selection& wanted, const Owner& owner, const std::string& native_platform) {
+  if (!serves_any_folder(owner)) {
+    // A job's tree holds one request, so that it is the same whether it comes from a cache or not.
+    return keyed_name(wanted, owner, std::holds_alternative<Workspace>(owner) ? wanted.key() : "");
+  }
+  return wanted.release.text() + (wanted.platform == native_platform ? "" : "-" + wanted.platform) +
+         (std::holds_alternative<LinkOnly>(owner) ? "-link-only" : "");
 }
 
 Strings tree_names_for(const Selection& wanted, const Destination& destination, const std::string& native_platform) {
-  Strings names;
-  if (!destination.joins.empty()) {
-    names.push_back(destination.joins);
+  Strings names{destination.joins, usual_tree_name(wanted, destination.owner, native_platform)};
+  // A tree that was made for this very selection may since have gained what rules it out.
+  constexpr std::size_t spare_names = 3;
+  for (std::size_t i = 0; i < destination.avoided.size() + spare_names; ++i) {
+    names.push_back(keyed_name(wanted, destination.owner, fmt::format("{} {}", wanted.key(), i)));
   }
-  const bool is_for_all = destination.vouched_by == Voucher::manifests || destination.vouched_by == Voucher::bundle;
-  if (destination.folder.empty() && is_for_all) {
-    names.push_back(wanted.release.text() + (wanted.platform == native_platform ? "" : "-" + wanted.platform));
-  }
-  // A lock finds its tree by the plain key, so a bundle, whose files nothing can check, never gets that name.
-  const bool is_bundle = destination.vouched_by == Voucher::bundle;
-  names.push_back(keyed_tree_name(wanted, destination.folder.empty() && is_bundle ? "bundle" : destination.folder));
+  std::erase_if(names, [&](const std::string& name) { return name.empty() || contains(destination.avoided, name); });
   return names;
 }
 
-bool has_room(const Toolkit& tree, const Selection& wanted, const Destination& destination) {
-  if (destination.vouched_by == Voucher::bundle) {
-    // It may mend a tree of its own kind, but its files never go into one that manifests vouch for.
-    const bool may_mend = destination.prefix || tree.standing.vouched_by == Voucher::bundle;
-    return tree.selection.covers(wanted) && (may_mend || find_missing(tree).empty());
+bool has_room(const Toolkit& tree, const Selection& wanted, const Destination& destination, Arrival arrival) {
+  if (destination.prefix() == nullptr && tree.owner != destination.owner) {
+    return false;
   }
-  const bool is_from_a_bundle = tree.standing.vouched_by == Voucher::bundle && tree.name != destination.joins;
-  return (destination.prefix || !is_from_a_bundle) && tree.selection.can_take(wanted);
+  return arrival == Arrival::whole_tree ? tree.selection.covers(wanted) : tree.selection.can_take(wanted);
 }
 
-void require_room(const std::optional<Toolkit>& at_prefix, const Selection& wanted, const Destination& destination) {
-  if (at_prefix && !has_room(*at_prefix, wanted, destination)) {
-    const auto path = os::display(at_prefix->root);
-    throw Error(Fault::input,
-                fmt::format("{} holds a CUDA {} toolkit that this one cannot be added to", path,
-                            at_prefix->selection.release.text()),
-                "choose another folder, or empty it first: cudaup remove --prefix " + shell_word(path));
-  }
+Error no_room_in(const Toolkit& tree) {
+  const auto path = os::display(tree.root);
+  return {Fault::input,
+          fmt::format("{} holds a CUDA {} toolkit that this one cannot be added to", path, tree.selection.release.text()),
+          "choose another folder, or empty it first: cudaup remove --prefix " + shell_word(path)};
 }
 
 Path root_for(const Selection& wanted, const Destination& destination, const std::optional<Home>& home,
               const std::string& native_platform) {
-  if (destination.prefix) {
-    require_usable_prefix(*destination.prefix);
-    require_room(open_if_sound(*destination.prefix), wanted, destination);
-    return *destination.prefix;
+  if (const auto* prefix = destination.prefix()) {
+    require_usable_prefix(prefix->root);
+    const auto tree = open_if_sound(prefix->root);
+    if (tree && (contains(destination.avoided, tree->name) || !has_room(*tree, wanted, destination, Arrival::components))) {
+      throw no_room_in(*tree);
+    }
+    return prefix->root;
   }
   Path root;
   for (const auto& name : tree_names_for(wanted, destination, native_platform)) {
     root = require_home(home).toolkits() / name;
-    if (const auto tree = open_if_sound(root); !tree || has_room(*tree, wanted, destination)) {
+    if (const auto tree = open_if_sound(root); !tree || has_room(*tree, wanted, destination, Arrival::components)) {
       break;
     }
   }
   return root;
 }
 
-Standing standing_after(const std::optional<Toolkit>& before, const Selection& whole, const Destination& destination,
-                        const std::optional<Home>& home) {
-  if (destination.prefix) {
-    return {};
+Strings preferred_older_trees(const std::optional<Toolkit>& before, const Selection& whole,
+                              const Destination& destination, const std::optional<Home>& home) {
+  Strings names;
+  if (!serves_any_folder(destination.owner) || (before && before->preferred_older_trees.empty())) {
+    return names;
   }
-  Standing standing =
-      before ? before->standing : Standing{.vouched_by = destination.vouched_by, .folder = destination.folder};
-  // Manifests that name the very same archives speak for a lock's tree too.
-  if (destination.vouched_by == Voucher::manifests && standing.vouched_by != Voucher::bundle) {
-    standing.vouched_by = Voucher::manifests;
+  const auto older = VersionRange::parse(fmt::format("{},<{}", whole.release[0], whole.release.text()));
+  for (const auto& other : toolkits_within(require_home(home), older)) {
+    const bool is_a_rival = serves_any_folder(other.owner) && !other.is_adopted && other.name != destination.replaces &&
+        std::holds_alternative<LinkOnly>(other.owner) == std::holds_alternative<LinkOnly>(destination.owner);
+    const bool has_more = !std::ranges::all_of(other.selection.components, [&](const Component& one) { return has_like(whole, one); });
+    // A tree that has taken over once does not give way again, whatever the older one gains.
+    if (is_a_rival && has_more && (!before || contains(before->preferred_older_trees, other.name))) {
+      names.push_back(other.name);
+    }
   }
-  standing.yields_to = older_trees_with_more(before, whole, require_home(home));
-  std::erase(standing.yields_to, destination.replaces);
-  return standing;
+  return names;
 }
 
-}  // namespace cudaup
+} // namespace cudaup

@@ -5,35 +5,34 @@
 
 namespace cudaup {
 
-// Where a toolkit goes: into the home or, with a prefix, into a standalone tree.
+// Where a toolkit goes: into a tree of its owner's in the home, or into a standalone one.
 struct Destination {
-  std::optional<Path> prefix;
-  bool fills_store = false;  // with a prefix: also keep the components in the home's store
+  // Null for the home.
+  [[nodiscard]] const Prefix* prefix() const { return std::get_if<Prefix>(&owner); }
 
-  // The rest is for the home.
-  Standing::Voucher vouched_by = Standing::Voucher::manifests;
-  std::string folder;        // gives the toolkit a tree of this folder's own
-  bool is_writable = false;  // its files get NVIDIA's own modes, and so are shared with no other tree
-  std::string joins;         // the name of a tree to add to, before any other
-  std::string replaces;      // the name of the tree that an upgrade takes over from
+  Owner owner;
+  std::string joins;     // the name of a tree to add to, before any other
+  Strings avoided;       // the owner's trees that the request rules out, as by forbidding the wheels that they hold
+  std::string replaces;  // the name of the tree that an upgrade takes over from
 };
 
-// A tree for exactly this selection. With a folder, it is that folder's alone.
-std::string keyed_tree_name(const Selection& selection, const std::string& folder = {});
+// An install adds components to a tree. A bundle brings a whole tree, and so takes only one that has it all already.
+enum class Arrival : std::uint8_t { components, whole_tree };
 
-// The trees in the home that could take `wanted`, in order. The last is made for it, and always can.
+// The name that a tree for this owner gets, unless it is taken.
+std::string usual_tree_name(const Selection& wanted, const Owner& owner, const std::string& native_platform);
+// The names to try, in order.
 Strings tree_names_for(const Selection& wanted, const Destination& destination, const std::string& native_platform);
-// A bundle brings a whole tree, so it takes only one that is empty or has it all already.
-bool has_room(const Toolkit& tree, const Selection& wanted, const Destination& destination);
-// Refuses a prefix that has no room.
-void require_room(const std::optional<Toolkit>& at_prefix, const Selection& wanted, const Destination& destination);
+
+bool has_room(const Toolkit& tree, const Selection& wanted, const Destination& destination, Arrival arrival);
+Error no_room_in(const Toolkit& tree);
 
 // The tree that an install would take now. It refuses what an install would, and writes nothing.
 Path root_for(const Selection& wanted, const Destination& destination, const std::optional<Home>& home,
               const std::string& native_platform);
 
-// What a tree that was `before` records once it holds `whole`.
-Standing standing_after(const std::optional<Toolkit>& before, const Selection& whole, const Destination& destination,
-                        const std::optional<Home>& home);
+// What a tree that was `before` records under that name once it holds `whole`.
+Strings preferred_older_trees(const std::optional<Toolkit>& before, const Selection& whole,
+                              const Destination& destination, const std::optional<Home>& home);
 
-}  // namespace cudaup
+} // namespace cudaup

@@ -35,6 +35,10 @@ std::vector<Home> Home::with_sites() const {
   return homes;
 }
 
+std::vector<Store> Home::stores() const {
+  return map_to(with_sites(), [](const Home& home) { return Store(home.store(), true); });
+}
+
 Words Home::default_words() const {
   const auto text = os::read_file(default_file());
   if (!text) {

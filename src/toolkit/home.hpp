@@ -7,6 +7,7 @@
 #include "os/file.hpp"
 #include "os/lock.hpp"
 #include "resolve/words.hpp"
+#include "store/store.hpp"
 
 namespace cudaup {
 
@@ -24,7 +25,10 @@ class Home {
   // This one, then its sites.
   [[nodiscard]] std::vector<Home> with_sites() const;
 
-  [[nodiscard]] const Path& root() const { return root_; }
+  // The stores of all those, for reading.
+[[nodiscard]] std::vector<Store> stores() const;
+
+[[nodiscard]] const Path& root() const { return root_; }
   [[nodiscard]] Path store() const { return root_ / "store"; }
   [[nodiscard]] Path toolkits() const { return root_ / "toolkits"; }
   [[nodiscard]] Path host_compilers() const { return root_ / "compilers"; }

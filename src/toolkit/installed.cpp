@@ -22,7 +22,7 @@ std::optional<Toolkit> open_in(const Home& one, const std::string& name, const H
   auto toolkit = Toolkit::open(one.toolkits() / name);
   toolkit = toolkit ? std::move(toolkit) : open_adopted(one, name);
   if (toolkit) {
-    toolkit->is_sites = one.root() != users.root();
+    toolkit->in_site_home = one.root() != users.root();
   }
   return toolkit;
 }

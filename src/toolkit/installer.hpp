@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/acquire.hpp"
+#include "source/acquire.hpp"
 #include "toolkit/damage.hpp"
 #include "toolkit/destination.hpp"
 #include "toolkit/tree_update.hpp"
@@ -8,11 +8,11 @@
 namespace cudaup {
 
 // Turns plans into toolkits. It holds the home's lock from the first change until it is destroyed.
-class Installer {
+class TreeInstaller {
  public:
-  Installer(std::optional<Home> home, std::string native_platform, Servers& servers, Reporter& reporter);
+  TreeInstaller(std::optional<Home> home, std::string native_platform, Servers& servers, Reporter& reporter);
 
-  // Also restores the files that the tree has lost.
+  // It only adds to a tree, and restores the files that the tree has lost.
   Toolkit install(const Selection& wanted, const Destination& destination);
   // Restores what is damaged, fetching only components whose stored copy is damaged too. Gives what was.
   std::vector<Damage> repair(const Toolkit& toolkit, bool is_standalone);
@@ -22,7 +22,7 @@ class Installer {
                  const std::function<Strings(const Selection&)>& choose);
 
   // The locked tree in which `wanted` belongs.
-  std::unique_ptr<TreeUpdate> open_tree(const Selection& wanted, const Destination& destination);
+  std::unique_ptr<TreeUpdate> open_tree(const Selection& wanted, const Destination& destination, Arrival arrival);
   [[nodiscard]] const std::optional<Home>& home() const { return home_; }
 
   // Call once the tree's update has ended.
@@ -34,17 +34,19 @@ class Installer {
  private:
   struct Change {
     Selection whole;  // what the tree holds afterwards
-    Standing standing;
-    std::vector<Component> components;  // those whose files are to be placed
+    Strings preferred_older_trees;
+ std::vector<Piece> pieces;  // those whose files are to be placed
     FileList kept;
     Store::Trust trust = Store::Trust::seal;
   };
 
-  // Leaves out the damaged files, and adds the components that they came from.
-  static void plan_to_replace(const std::vector<Damage>& damage, const Toolkit& toolkit, Change& change);
+  // Leaves out the damaged files, and adds the pieces that they came from.
+  void plan_to_restore(const std::vector<Damage>& damage, const Toolkit& toolkit, Change& change);
   std::vector<Acquired> fetch(TreeUpdate& tree, const Change& change, const Store& store, bool store_is_private);
 
   const Home& locked_home();
+// An existing tree, and the destination that it is.
+std::pair<std::unique_ptr<TreeUpdate>, Destination> reopen(const Toolkit& toolkit, bool is_standalone);
   std::unique_ptr<TreeUpdate> open_managed(const std::string& name);
   Toolkit add(TreeUpdate& tree, Change change, const Destination& destination);
 

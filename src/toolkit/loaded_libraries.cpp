@@ -10,17 +10,17 @@
 
 namespace cudaup {
 
-LoadedLibraries::LoadedLibraries(const std::vector<Acquired>& parts) {
+LoadedLibraries::LoadedLibraries(const std::vector<Acquired>& pieces) {
   Strings wanted;  // globs
   std::multimap<std::string, std::pair<const Acquired*, Path>> libraries;
-  for (const auto& part : parts) {
-    append(wanted, part.component.loaded_from);
+  for (const auto& piece : pieces) {
+    append(wanted, piece.part.contents.loaded_from);
   }
-  for (const auto& part : wanted.empty() ? std::span<const Acquired>() : std::span(parts)) {
-    for (const auto& file : part.entry.files) {
+  for (const auto& piece : wanted.empty() ? std::span<const Acquired>() : std::span(pieces)) {
+    for (const auto& file : piece.entry.files) {
       const bool is_loadable = !file.link && name_of(parent_of(file.path)) != "stubs";
       if (const auto stem = is_loadable ? library_stem(name_of(file.path)) : ""; !stem.empty()) {
-        libraries.emplace(stem, std::pair(&part, StagedFiles::files_in(part.entry.folder) / file.path));
+        libraries.emplace(stem, std::pair(&piece, StagedFiles::files_in(piece.entry.folder) / file.path));
       }
     }
   }
@@ -44,9 +44,9 @@ LoadedLibraries::LoadedLibraries(const std::vector<Acquired>& parts) {
   }
 }
 
-bool LoadedLibraries::keeps(const Acquired& part, std::string_view path) const {
+bool LoadedLibraries::keeps(const Acquired& piece, std::string_view path) const {
   const auto stem = library_stem(name_of(path));
-  return stem.empty() || stems_.contains(stem) || kept_whole_.contains(&part);
+  return stem.empty() || stems_.contains(stem) || kept_whole_.contains(&piece);
 }
 
 }  // namespace cudaup

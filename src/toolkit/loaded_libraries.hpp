@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "store/acquire.hpp"
+#include "source/acquire.hpp"
 
 namespace cudaup {
 
@@ -10,10 +10,10 @@ namespace cudaup {
 class LoadedLibraries {
  public:
   // Starts from the parts' `loaded_from`.
-  explicit LoadedLibraries(const std::vector<Acquired>& parts);
+  explicit LoadedLibraries(const std::vector<Acquired>& pieces);
 
   // True also for what is no library.
-  [[nodiscard]] bool keeps(const Acquired& part, std::string_view path) const;
+  [[nodiscard]] bool keeps(const Acquired& piece, std::string_view path) const;
 
  private:
   std::set<std::string> stems_;

@@ -34,6 +34,17 @@ bool try_share(const Path& source, const Path& path, const FileRecord& record, S
 
 }  // namespace
 
+void finish_recorded_file(const os::File& file, const FileRecord& record) {
+  if (record.modified) { file.set_modified(*record.modified); }
+  file.begin_flush();
+}
+
+void write_recorded_file(const Path& path, std::string_view bytes, const FileRecord& record, bool read_only) {
+  const auto file = os::File::create(path, {record.executable, read_only});
+  file.write_at(0, bytes);
+  finish_recorded_file(file, record);
+}
+
 void place(const std::vector<Addition>& additions, const Path& root, Sharing sharing, bool store_is_private) {
   std::atomic<bool> can_clone = true;
   const auto place_one = [&](const Addition& addition) {
@@ -45,28 +56,26 @@ void place(const std::vector<Addition>& additions, const Path& root, Sharing sha
       os::make_link(record.link_text(), path);
       return;
     }
-    if (addition.part == nullptr) {
-      os::write_new_file(path, addition.text, permissions);
+    if (addition.piece == nullptr) {
+      write_recorded_file(path, addition.text, record, permissions.read_only);
       return;
     }
-    const auto source = StagedFiles::files_in(addition.part->entry.folder) / addition.source;
-    const bool is_taken_over = store_is_private && !addition.part->is_borrowed;
+    const auto source = StagedFiles::files_in(addition.piece->entry.folder) / addition.source;
+    const bool is_taken_over = store_is_private && !addition.piece->is_borrowed;
     if (is_taken_over && os::try_hard_link(source, path)) {
       return;
     }
     if (can_clone) {
-      if (os::File::create(path, permissions).clone_from(os::File::open(source))) {
-        return;
-      }
+      if (const auto clone = os::File::create(path, permissions); clone.clone_from(os::File::open(source))) { finish_recorded_file(clone, record); return; }
       can_clone = false;
       os::remove_all(path);
     }
-    if (!addition.part->is_borrowed && try_share(source, path, record, sharing)) {
+    if (!addition.piece->is_borrowed && try_share(source, path, record, sharing)) {
       return;
     }
     const auto copy = os::File::create(path, permissions);
     copy.copy_from(os::File::open(source));
-    copy.begin_flush();
+    finish_recorded_file(copy, record);
   };
   parallel_runs(additions.size(), std::min<std::size_t>(os::core_count(), 8), Cancel::root(),
                 [&](std::size_t i) { place_one(additions[i]); });

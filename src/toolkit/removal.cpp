@@ -5,13 +5,33 @@
 #include "base/parallel.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
-#include "store/environment_wheel.hpp"
 #include "store/store.hpp"
 #include "toolkit/installed.hpp"
 #include "toolkit/tree_update.hpp"
+#include "source/supplier.hpp"
+#include "toolkit/abandoned.hpp"
 
 namespace cudaup {
 namespace {
+
+// Gives their names. One that is in use, or whose owner cannot be looked at, stays.
+Strings remove_abandoned_toolkits(const Home& home, bool dry_run, Reporter& reporter) {
+  Strings names;
+  for (const auto& toolkit : toolkits_within(home, {})) {
+    try {
+      if (const auto why = toolkit.in_site_home ? "" : why_abandoned(toolkit); !why.empty()) {
+        if (!dry_run) {
+          remove_toolkit(home, toolkit.name, false, reporter, [](const Path&) {});
+        }
+        reporter.info(fmt::format("{} {}, as {}", dry_run ? "would remove" : "removed", toolkit.name, why));
+        names.push_back(toolkit.name);
+      }
+    } catch (const Error& error) {
+      reporter.info("keeping " + toolkit.name + ": " + error.summary());
+    }
+  }
+  return names;
+}
 
 void report_remains(const Path& root, Reporter& reporter) {
   os::remove_if_empty(root);
@@ -31,7 +51,7 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter,
     return garbage;
   }
 
-  const auto outlived = remove_outlived_toolkits(home, dry_run, reporter);
+  const auto abandoned = remove_abandoned_toolkits(home, dry_run, reporter);
   const auto lock = home.lock(os::File::Lock::exclusive, reporter);
   const Store store(home.store(), true);
 
@@ -39,10 +59,8 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter,
   std::vector<Archive> named;
   for (const auto& name : os::list_folder(home.toolkits())) {
     const auto root = home.toolkits() / name;
-    if (const auto toolkit = contains(outlived, name) && dry_run ? std::nullopt : Toolkit::open(root)) {
-      for (const auto& component : toolkit->selection.components) {
-        named.push_back(component.carrier());
-      }
+    if (const auto toolkit = contains(abandoned, name) && dry_run ? std::nullopt : Toolkit::open(root)) {
+      for (const auto& piece : pieces_of(toolkit->selection.components)) { named.push_back(file_of(piece.part.source)); }
     }
     if (!dry_run && os::status(root / records_folder)) {
       const TreeUpdate rolls_back_what_was_interrupted(root, home.workspace(name), reporter);
@@ -72,9 +90,10 @@ void remove_toolkit(const Home& home, const std::string& name, bool force, Repor
   {
     TreeUpdate tree(home.toolkits() / name, home.workspace(name), reporter);
     std::vector<StoreEntry> stored;
-    for (const auto& component : tree.current() ? tree.current()->selection.components : std::vector<Component>{}) {
-      append(stored, Store(home.store(), true).entries_for(component));
-    }
+    for (const auto& piece : tree.current() ? pieces_of(tree.current()->selection.components) : std::vector<Piece>{}) {
+ for (auto& entry : Store(home.store(), true).entries_for(supplier_of(piece.part.source).store_key(piece))) {
+  // Two parts may have come from one entry.
+  if (std::ranges::find(stored, entry.folder, &StoreEntry::folder) == stored.end()) { stored.push_back(std::move(entry)); } } }
     std::vector<StoreEntry*> linked;
     linked.reserve(stored.size());
     for (auto& entry : stored) {
@@ -99,23 +118,6 @@ void remove_standalone(const Path& root, bool force, Reporter& reporter, const A
   report_remains(root, reporter);
 }
 
-Strings remove_outlived_toolkits(const Home& home, bool dry_run, Reporter& reporter) {
-  Strings names;
-  for (auto& toolkit : toolkits_within(home, {})) {
-    try {
-      if (!toolkit.is_sites && !take_out_stale(toolkit.selection).empty()) {
-        if (!dry_run) {
-          remove_toolkit(home, toolkit.name, false, reporter, [](const Path&) {});
-        }
-        reporter.info(fmt::format("{} {}, as its Python environment has changed or is gone",
-                                  dry_run ? "would remove" : "removed", toolkit.name));
-        names.push_back(toolkit.name);
-      }
-    } catch (const Error& error) {
-      reporter.debug(error.summary());
-    }
-  }
-  return names;
-}
+
 
 }  // namespace cudaup

@@ -8,6 +8,7 @@
 
 namespace cudaup {
 
+// Removes the trees whose owners are gone or have moved on, then all that no tree uses.
 // Waits until nothing else is changing the home. With `dry_run` it only counts. `more` is asked under the lock.
 Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter,
                         const std::function<std::vector<Path>()>& more);
@@ -19,9 +20,5 @@ using AfterRemoval = std::function<void(const Path&)>;
 void remove_toolkit(const Home& home, const std::string& name, bool force, Reporter& reporter,
                     const AfterRemoval& after);
 void remove_standalone(const Path& root, bool force, Reporter& reporter, const AfterRemoval& after);
-
-// Removes each tree that links to wheels which have since been upgraded or deleted, unless it is in use. Gives their
-// names.
-Strings remove_outlived_toolkits(const Home& home, bool dry_run, Reporter& reporter);
 
 }  // namespace cudaup

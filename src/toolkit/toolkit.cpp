@@ -2,24 +2,19 @@
 
 #include "base/safe_path.hpp"
 #include "os/files.hpp"
+#include "resolve/selection_json.hpp"
 
 namespace cudaup {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Standing::Voucher, {{Standing::Voucher::unknown, nullptr},
-                                                 {Standing::Voucher::manifests, "manifests"},
-                                                 {Standing::Voucher::lock, "lock"},
-                                                 {Standing::Voucher::bundle, "bundle"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, vouched_by, folder, yields_to)
-
 Receipt Receipt::from_json(const Json& json) {
-  check_format(json, format_with_sources);
-  return {Selection::from_json(json), json.at("size").get<std::uint64_t>(), json.at("repaired").get<Strings>(),
+  check_format(json);
+  return {read_installed(json), json.at("size").get<std::uint64_t>(), json.at("repaired").get<Strings>(),
           safe_name(json.at("file_list").get<std::string>())};
 }
 
 Json Receipt::to_json() const {
-  Json json = selection.to_json();
-  json.update({{"format", selection.format()}, {"size", size}, {"repaired", repaired}, {"file_list", file_list}});
+  Json json = installed_json(selection);
+  json.update({{"format", stored_format}, {"size", size}, {"repaired", repaired}, {"file_list", file_list}});
   return json;
 }
 
@@ -40,8 +35,10 @@ std::optional<Toolkit> Toolkit::open(const Path& root) {
   }
   try {
     return read_json(*text, os::display(receipt_file(root)), Fault::other, [&](const Json& json) {
-      return Toolkit{Receipt::from_json(json), root.filename().string(), root, false,
-                     json.value("standing", Standing{})};
+      Toolkit toolkit{Receipt::from_json(json), root.filename().string(), root};
+ toolkit.owner = read_owner(json, toolkit.selection, toolkit.name);
+ toolkit.preferred_older_trees = json.contains("standing") ? json.at("standing").at("yields_to").get<Strings>() : json.value("preferred_older_trees", Strings{});
+ return toolkit;
     });
   } catch (Error& error) {
     if (error.detail != Detail::newer_format) {
@@ -54,10 +51,9 @@ std::optional<Toolkit> Toolkit::open(const Path& root) {
 
 std::string Toolkit::receipt_text() const {
   Json json = to_json();
-  if (standing != Standing{}) {
-    json["standing"] = standing;
-  }
-  return pretty(json);
+  if (!std::holds_alternative<Prefix>(owner)) { json["owner"] = owner_json(owner); }
+if (!preferred_older_trees.empty()) { json["preferred_older_trees"] = preferred_older_trees; }
+return pretty(json);
 }
 
 FileList Toolkit::files() const {

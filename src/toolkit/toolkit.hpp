@@ -3,6 +3,7 @@
 #include "os/file.hpp"
 #include "resolve/selection.hpp"
 #include "unpack/file_list.hpp"
+#include "toolkit/owner.hpp"
 
 namespace cudaup {
 
@@ -22,17 +23,7 @@ struct Receipt {
   std::string file_list;  // the name, beside the receipt, of the list of files
 };
 
-// Which requests a tree in the home may serve. A standalone tree records none of this.
-struct Standing {
-  // Whose word it is that the archives are what their names say. Format 1 did not record it.
-  enum class Voucher : std::uint8_t { unknown, manifests, lock, bundle };
 
-  Voucher vouched_by = Voucher::unknown;
-  std::string folder;  // the project or workspace that it was made for; empty for none
-  Strings yields_to;   // older trees that held more when this one came, and so keep serving their projects
-
-  bool operator==(const Standing&) const = default;
-};
 
 struct Toolkit : Receipt {
   // Empty where the tree has no receipt.
@@ -48,8 +39,10 @@ struct Toolkit : Receipt {
   std::string name;
   Path root;
   bool is_adopted = false;  // someone else's, and never changed
-  Standing standing;
-  bool is_sites = false;  // in a site's home, and never changed
+  Owner owner;
+  // Older trees that held more when this one came, and so go on serving requests that name no components.
+  Strings preferred_older_trees;
+  bool in_site_home = false;  // in a site's home, and never changed
 };
 
 }  // namespace cudaup

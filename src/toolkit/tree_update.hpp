@@ -38,7 +38,7 @@ class TreeUpdate {
   // is in the way of one.
   void begin(const FileList& kept, FileList added);
   // Writes the records and flushes everything.
-  void prepare(Receipt receipt, Standing standing);
+  void prepare(Receipt receipt, Owner owner, Strings preferred_older_trees);
   // Whether `commit` will move the files one by one.
   [[nodiscard]] bool is_in_place() const { return is_in_place_; }
   Toolkit commit();

@@ -11,8 +11,8 @@
 namespace cudaup {
 namespace {
 
-std::string header_for(std::string_view body) {
-  return fmt::format("cudaup files {} {}", stored_format, fingerprint(body));
+std::string header_for(std::string_view body, int format) {
+  return fmt::format("cudaup files {} {}", format, fingerprint(body));
 }
 
 Error damaged() {
@@ -36,7 +36,7 @@ std::uint64_t take_number(std::string_view& line) {
 FileRecord read_line(std::string_view line) {
   const auto kind = take_field(line, '\t');
   FileRecord file{.path = safe_path(take_field(line, '\t')), .executable = kind == "x"};
-  file.owner = take_field(line, '\t');
+  file.components = split(take_field(line, '\t'), ",");
   if (kind == "l") {
     file.link = safe_path(line);
   } else if (kind == "e" && line.starts_with('/')) {
@@ -44,6 +44,9 @@ FileRecord read_line(std::string_view line) {
   } else {
     file.size = take_number(line);
     file.checksum = take_number(line);
+    if (!line.empty()) {
+      file.modified = static_cast<std::int64_t>(take_number(line));
+    }
   }
   if (file.path.empty()) {
     throw damaged();
@@ -61,18 +64,21 @@ std::string write_file_list(const FileList& files) {
   std::string body;
   for (const auto& file : files) {
     const auto out = std::back_inserter(body);
+    const auto components = join(file.components, ",");
     if (file.link) {
-      fmt::format_to(out, "{}\t{}\t{}\t{}\n", file.is_outside_link() ? 'e' : 'l', file.path, file.owner, *file.link);
+      fmt::format_to(out, "{}\t{}\t{}\t{}\n", file.is_outside_link() ? 'e' : 'l', file.path, components, *file.link);
     } else {
-      fmt::format_to(out, "{}\t{}\t{}\t{}\t{}\n", file.executable ? 'x' : 'f', file.path, file.owner, file.size,
-                     file.checksum);
+      fmt::format_to(out, "{}\t{}\t{}\t{}\t{}\t{}\n", file.executable ? 'x' : 'f', file.path, components, file.size,
+                     file.checksum, file.modified ? std::to_string(*file.modified) : "");
     }
   }
-  return header_for(body) + "\n" + body;
+  return header_for(body, stored_format) + "\n" + body;
 }
 
 FileList read_file_list(std::string_view text) {
-  if (const auto header = take_field(text, '\n'); header != header_for(text)) {
+  // Formats 1 and 2 both wrote 1 here, and no times.
+  const auto header = take_field(text, '\n');
+  if (header != header_for(text, header.starts_with("cudaup files 1 ") ? 1 : stored_format)) {
     throw damaged();
   }
   const auto count = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));

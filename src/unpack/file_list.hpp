@@ -16,7 +16,8 @@ struct FileRecord {
   std::uint64_t size = 0;
   std::uint64_t checksum = 0;
   bool executable = false;
-  std::string owner;  // in a toolkit, the component that it came from
+  std::optional<std::int64_t> modified;  // its archive's time for it, in seconds since 1970
+  Strings components;  // in a toolkit, those that ship it; the first one placed it
 
   // Into a Python environment. No archive or bundle may have one.
   [[nodiscard]] bool is_outside_link() const { return link && link->starts_with('/'); }

@@ -6,7 +6,7 @@
 namespace cudaup {
 namespace {
 
-std::string read_start(Source& source, std::size_t size, const Cancel& cancel) {
+std::string read_start(ByteSource& source, std::size_t size, const Cancel& cancel) {
   std::string start(size, '\0');
   start.resize(source.read(0, start, cancel));
   return start;
@@ -21,7 +21,7 @@ std::string_view take_folder(std::string_view& path) {
 
 }  // namespace
 
-std::uint64_t find_makeself_payload(Source& source, const Cancel& cancel) {
+std::uint64_t find_makeself_payload(ByteSource& source, const Cancel& cancel) {
   // makeself's versions count their header lines in different ways. In all of them the script is text and gzip
   // starts the line after it.
   const auto at = read_start(source, mebibyte, cancel).find("\n\x1f\x8b\x08");
@@ -31,7 +31,7 @@ std::uint64_t find_makeself_payload(Source& source, const Cancel& cancel) {
   return at + 1;
 }
 
-std::uint64_t find_seven_zip_payload(Source& source, const Cancel& cancel) {
+std::uint64_t find_seven_zip_payload(ByteSource& source, const Cancel& cancel) {
   constexpr std::string_view signature = "7z\xbc\xaf\x27\x1c";
   constexpr std::size_t header_size = 32;
   const auto start = read_start(source, 16 * mebibyte, cancel);

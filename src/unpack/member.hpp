@@ -21,6 +21,7 @@ struct Member {
   bool executable;
   // Why it must not be written, if so. Its path is then as the archive has it.
   std::optional<Error> defect;
+  std::optional<std::int64_t> modified;  // in seconds since 1970
 };
 
 constexpr std::uint32_t mode_type_bits = 0170000;

@@ -27,7 +27,7 @@ MemberReader::MemberReader(std::function<std::string_view()> next_piece)
   open();
 }
 
-MemberReader::MemberReader(Format format, Source& source, std::uint64_t begin, std::atomic<std::uint64_t>& consumed,
+MemberReader::MemberReader(Format format, ByteSource& source, std::uint64_t begin, std::atomic<std::uint64_t>& consumed,
                            const Cancel& cancel)
     : handle_(archive_read_new(), archive_read_free), buffer_(64 * kibibyte) {
   next_piece_ = [&, begin] {
@@ -103,6 +103,7 @@ std::optional<Member> MemberReader::next() {
   auto member = Member::describe(text_of(entry, archive_entry_pathname_utf8, archive_entry_pathname),
                                  same_as.empty() ? archive_entry_mode(entry) : mode_of_file | archive_entry_perm(entry),
                                  static_cast<std::uint64_t>(archive_entry_size(entry)));
+  member.modified = std::max<std::int64_t>(archive_entry_mtime(entry), 0);
   member.type = same_as.empty() ? member.type : hard_link;
   member.target = member.type == link ? text_of(entry, archive_entry_symlink_utf8, archive_entry_symlink) : same_as;
   return member;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/source.hpp"
+#include "base/byte_source.hpp"
 #include "unpack/member.hpp"
 
 struct archive;
@@ -22,7 +22,7 @@ class MemberReader : public MemberData {
   // Plain tar, from a function that gives an empty piece at the end.
   explicit MemberReader(std::function<std::string_view()> next_piece);
   // The archive that starts at `begin`. It reports how far it has read to `consumed`.
-  MemberReader(Format format, Source& source, std::uint64_t begin, std::atomic<std::uint64_t>& consumed,
+  MemberReader(Format format, ByteSource& source, std::uint64_t begin, std::atomic<std::uint64_t>& consumed,
                const Cancel& cancel);
   MemberReader(const MemberReader&) = delete;
   MemberReader& operator=(const MemberReader&) = delete;

@@ -80,6 +80,7 @@ void StagedFiles::add(const Member& member, MemberData& data, Buffer& buffer) {
     record.checksum = write(member, path, data, buffer);
     record.size = member.size;
     record.executable = member.executable;
+    record.modified = member.modified;
     lock.lock();
   }
   parts_[place->component].files.emplace(place->path, std::move(record));
@@ -140,6 +141,9 @@ std::uint64_t StagedFiles::write(const Member& member, const Path& path, MemberD
     write_tail(file, written, buffer, held);
   } else if (held > 0) {
     file.write_at(0, buffer.first(held));
+  }
+  if (member.modified) {
+    file.set_modified(*member.modified);
   }
   file.begin_flush();
   return sum.finish();

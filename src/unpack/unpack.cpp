@@ -19,7 +19,7 @@ void add_all(MemberReader& reader, StagedFiles& staged) {
   }
 }
 
-void unpack_tar_xz(Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
+void unpack_tar_xz(ByteSource& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
   XzReader xz(source, {.decoded_size = unpacked_limit(job.archive.size)}, job.pool, job.folder / "scratch", cancel);
   MemberReader reader([&] {
     job.progress.unpacked = xz.consumed();
@@ -38,9 +38,9 @@ StagedFiles staging_for(const UnpackJob& job, Router router) {
           job.read_only, unpacked_limit(job.archive.expected_size())};
 }
 
-StagedComponents unpack_from(const InstallerPayload& payload, Source& source, const UnpackJob& job,
+StagedComponents unpack_installer(ByteSource& source, const UnpackJob& job,
                              const Cancel& cancel) {
-  const bool is_run = payload.format == InstallerPayload::Format::makeself;
+  const bool is_run = job.archive.format == Archive::Format::makeself;
   auto staged = staging_for(job, installer_router(is_run, job.components));
   const auto begin = is_run ? find_makeself_payload(source, cancel) : find_seven_zip_payload(source, cancel);
   MemberReader reader(is_run ? MemberReader::Format::tar_gz : MemberReader::Format::seven_zip, source, begin,
@@ -60,32 +60,25 @@ StagedFiles staging_below_top_folder(const UnpackJob& job) {
   });
 }
 
-StagedComponents unpack_from(const Wheel& /*wheel*/, Source& source, const UnpackJob& job, const Cancel& cancel) {
-  auto staged = staging_below_top_folder(job);
-  unpack_zip(source, job, staged, cancel);
-  return staged.finish();
-}
 
-StagedComponents unpack_from(const RedistArchive& redist, Source& source, const UnpackJob& job, const Cancel& cancel) {
-  auto staged = staging_below_top_folder(job);
-  switch (redist.format) {
-    case RedistArchive::Format::zip:
-      unpack_zip(source, job, staged, cancel);
-      break;
-    case RedistArchive::Format::tar_xz:
-      unpack_tar_xz(source, job, staged, cancel);
-      break;
-    case RedistArchive::Format::unknown:
-      throw Error(Fault::other, "it is neither a .tar.xz nor a .zip", "a newer cudaup may be able to unpack it");
-  }
-  return staged.finish();
-}
 
 }  // namespace
 
-StagedComponents unpack(Source& source, const UnpackJob& job, const Cancel& cancel) {
+StagedComponents unpack(ByteSource& source, const UnpackJob& job, const Cancel& cancel) {
   job.progress.unpacked = 0;
-  return std::visit([&](const auto& kind) { return unpack_from(kind, source, job, cancel); }, job.archive.source);
+  if (job.archive.is_installer()) {
+    return unpack_installer(source, job, cancel);
+  }
+  if (job.archive.format == Archive::Format::unknown) {
+    throw Error(Fault::other, "it is neither a .tar.xz nor a .zip", "a newer cudaup may be able to unpack it");
+  }
+  auto staged = staging_below_top_folder(job);
+  if (job.archive.format == Archive::Format::tar_xz) {
+    unpack_tar_xz(source, job, staged, cancel);
+  } else {
+    unpack_zip(source, job, staged, cancel);
+  }
+  return staged.finish();
 }
 
 }  // namespace cudaup

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/reporter.hpp"
-#include "base/source.hpp"
+#include "base/byte_source.hpp"
 #include "catalog/manifest.hpp"
 #include "unpack/decode_pool.hpp"
 #include "unpack/staged_files.hpp"
@@ -25,6 +25,6 @@ struct UnpackJob {
 using StagedComponents = std::map<std::string, FileList>;
 
 // Unpacks an archive of any source as StagedFiles does.
-StagedComponents unpack(Source& source, const UnpackJob& job, const Cancel& cancel);
+StagedComponents unpack(ByteSource& source, const UnpackJob& job, const Cancel& cancel);
 
 }  // namespace cudaup

@@ -35,7 +35,7 @@ struct XzDecoder::Stream {
   lzma_stream lzma = LZMA_STREAM_INIT;
 };
 
-XzDecoder::XzDecoder(Source& source, Buffer output, const Cancel& cancel)
+XzDecoder::XzDecoder(ByteSource& source, Buffer output, const Cancel& cancel)
     : source_(source),
       cancel_(cancel),
       stream_(std::make_unique<Stream>(output.all().size() >= mebibyte)),

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/digest.hpp"
-#include "base/source.hpp"
+#include "base/byte_source.hpp"
 #include "unpack/buffer.hpp"
 
 namespace cudaup {
@@ -39,7 +39,7 @@ class XzDecoder {
   // Waits until the segment is known to reach past the given position, or to end, and gives how far it reaches.
   using Reach = std::function<std::uint64_t(std::uint64_t)>;
 
-  XzDecoder(Source& source, Buffer output, const Cancel& cancel);
+  XzDecoder(ByteSource& source, Buffer output, const Cancel& cancel);
   ~XzDecoder();
 
   static std::uint64_t memory_for(const XzSegmentStart& start);
@@ -52,7 +52,7 @@ class XzDecoder {
   void fill_dictionary(const std::vector<XzSegmentStart::Stretch>& window, const Emit& emit);
   void flush(const Emit& emit);
 
-  Source& source_;
+  ByteSource& source_;
   const Cancel& cancel_;
   std::unique_ptr<Stream> stream_;
   Buffer input_;

@@ -13,7 +13,7 @@ constexpr std::size_t most_waiting_segments = 1024;
 
 }  // namespace
 
-XzReader::XzReader(Source& source, const XzLimits& limits, DecodePool& pool, Path scratch, const Cancel& cancel)
+XzReader::XzReader(ByteSource& source, const XzLimits& limits, DecodePool& pool, Path scratch, const Cancel& cancel)
     : source_(source), limits_(limits), pool_(pool), scratch_path_(std::move(scratch)), cancel_(cancel) {
   walker_.start([this] {
     guarded([this] { walk_xz(source_, limits_, *this, walker_.cancel()); });

@@ -13,7 +13,7 @@ namespace cudaup {
 // the rest in a scratch file.
 class XzReader : private XzVisitor {
  public:
-  XzReader(Source& source, const XzLimits& limits, DecodePool& pool, Path scratch, const Cancel& cancel);
+  XzReader(ByteSource& source, const XzLimits& limits, DecodePool& pool, Path scratch, const Cancel& cancel);
   XzReader(const XzReader&) = delete;
   XzReader& operator=(const XzReader&) = delete;
   ~XzReader() override;
@@ -53,7 +53,7 @@ class XzReader : private XzVisitor {
   Buffer emit(Segment& segment, Buffer buffer, std::size_t size);
   std::optional<Piece> take_piece();
 
-  Source& source_;
+  ByteSource& source_;
   XzLimits limits_;
   DecodePool& pool_;
   Path scratch_path_;

@@ -70,7 +70,7 @@ class Window {
 
 class Walker {
  public:
-  Walker(Source& source, const XzLimits& limits, XzVisitor& visitor, const Cancel& cancel)
+  Walker(ByteSource& source, const XzLimits& limits, XzVisitor& visitor, const Cancel& cancel)
       : source_(source), limits_(limits), visitor_(visitor), cancel_(cancel) {}
 
   void walk() {
@@ -215,7 +215,7 @@ class Walker {
     return decoded_ - block_begin;
   }
 
-  Source& source_;
+  ByteSource& source_;
   const XzLimits& limits_;
   XzVisitor& visitor_;
   const Cancel& cancel_;
@@ -225,7 +225,7 @@ class Walker {
 
 }  // namespace
 
-void walk_xz(Source& source, const XzLimits& limits, XzVisitor& visitor, const Cancel& cancel) {
+void walk_xz(ByteSource& source, const XzLimits& limits, XzVisitor& visitor, const Cancel& cancel) {
   Walker(source, limits, visitor, cancel).walk();
 }
 

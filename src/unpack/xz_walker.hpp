@@ -28,6 +28,6 @@ struct XzLimits {
 //
 // After stored chunks the coder starts afresh, so a decoder can start there if it knows the dictionary. It does if all
 // of that came from stored chunks.
-void walk_xz(Source& source, const XzLimits& limits, XzVisitor& visitor, const Cancel& cancel);
+void walk_xz(ByteSource& source, const XzLimits& limits, XzVisitor& visitor, const Cancel& cancel);
 
 }  // namespace cudaup

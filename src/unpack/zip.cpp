@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "unpack/deflate_tail.hpp"
 #include "unpack/file_list.hpp"
+#include <chrono>
 
 namespace cudaup {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::size_t local_header_size = 30;
 constexpr std::size_t directory_entry_size = 46;
 constexpr std::size_t end_record_size = 22;
 
-std::string read_exactly(Source& source, std::uint64_t at, std::size_t size, const Cancel& cancel) {
+std::string read_exactly(ByteSource& source, std::uint64_t at, std::size_t size, const Cancel& cancel) {
   std::string bytes(size, '\0');
   if (source.read(at, bytes, cancel) != size) {
     throw unsound_archive("it ends early");
@@ -57,7 +58,8 @@ ZipEntry read_entry(std::string_view common, std::string_view name, std::string_
                  .packed_size = field(common, 12, 4),
                  .size = field(common, 16, 4),
                  .crc = static_cast<std::uint32_t>(field(common, 8, 4)),
-                 .method = static_cast<std::uint16_t>(field(common, 2, 2))};
+                 .method = static_cast<std::uint16_t>(field(common, 2, 2)),
+ .dos_time = static_cast<std::uint32_t>(field(common, 4, 4))};
   if (!contains(entry.name, '/')) {
     entry.name = replace_all(entry.name, "\\", "/");  // As old Windows tools write it.
   }
@@ -71,7 +73,7 @@ ZipEntry read_entry(std::string_view common, std::string_view name, std::string_
 }
 
 // The directory's place and size.
-std::pair<std::uint64_t, std::uint64_t> find_directory(Source& source, const Cancel& cancel) {
+std::pair<std::uint64_t, std::uint64_t> find_directory(ByteSource& source, const Cancel& cancel) {
   constexpr std::size_t locator_size = 20;
   constexpr std::uint64_t behind_longest_comment = 66 * kibibyte;
   const auto size = source.complete(cancel);
@@ -93,7 +95,19 @@ std::pair<std::uint64_t, std::uint64_t> find_directory(Source& source, const Can
 
 }  // namespace
 
-std::vector<ZipEntry> read_zip_directory(Source& source, const Cancel& cancel) {
+// A zip names no time zone. UTC gives the same time on every machine.
+Member ZipEntry::member() const {
+  using namespace std::chrono;
+  const auto bits = [&](unsigned lowest, unsigned count) { return (dos_time >> lowest) & ((1U << count) - 1); };
+  const year_month_day date{year(1980 + static_cast<int>(bits(25, 7))), month(std::clamp(bits(21, 4), 1U, 12U)),
+                            day(std::max(bits(16, 5), 1U))};
+  const auto time = sys_days(date) + hours(bits(11, 5)) + minutes(bits(5, 6)) + seconds(2 * bits(0, 5));
+  auto described = Member::describe(name, mode, size);
+  described.modified = time.time_since_epoch().count();
+  return described;
+}
+
+std::vector<ZipEntry> read_zip_directory(ByteSource& source, const Cancel& cancel) {
   constexpr unsigned made_on_unix = 3;
   const auto [directory_at, directory_size] = find_directory(source, cancel);
   if (directory_size > std::min<std::uint64_t>(source.complete(cancel), 256 * mebibyte)) {
@@ -121,7 +135,7 @@ std::vector<ZipEntry> read_zip_directory(Source& source, const Cancel& cancel) {
   return entries;
 }
 
-std::optional<std::pair<ZipEntry, std::uint64_t>> read_zip_header(Source& source, std::uint64_t at,
+std::optional<std::pair<ZipEntry, std::uint64_t>> read_zip_header(ByteSource& source, std::uint64_t at,
                                                                   const Cancel& cancel) {
   constexpr unsigned sizes_follow_data = 8;
   std::string header(local_header_size, '\0');
@@ -142,7 +156,7 @@ struct ZipData::Inflater {
   std::array<char, 256 * kibibyte> input;
 };
 
-ZipData::ZipData(Source& source, const ZipEntry& entry, std::atomic<std::uint64_t>& consumed, const Cancel& cancel)
+ZipData::ZipData(ByteSource& source, const ZipEntry& entry, std::atomic<std::uint64_t>& consumed, const Cancel& cancel)
     : source_(source), entry_(entry), consumed_(consumed), cancel_(cancel), end_(entry.packed_size) {}
 
 ZipData::~ZipData() = default;

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "base/source.hpp"
+#include "base/byte_source.hpp"
 #include "unpack/member.hpp"
 
 namespace cudaup {
@@ -12,7 +12,7 @@ namespace cudaup {
 
 struct ZipEntry {
   // A link's target is its data.
-  [[nodiscard]] Member member() const { return Member::describe(name, mode, size); }
+  [[nodiscard]] Member member() const;
   bool operator==(const ZipEntry&) const = default;
 
   std::string name;
@@ -21,6 +21,7 @@ struct ZipEntry {
   std::uint64_t size = 0;
   std::uint32_t crc = 0;
   std::uint16_t method = 0;
+  std::uint32_t dos_time = 0;  // the date is in the upper half
   std::uint32_t mode = 0;  // only the directory knows of links and programs
 };
 
@@ -28,16 +29,16 @@ struct ZipEntry {
 constexpr std::uint64_t zip_tail_size = std::uint64_t{16} * 1024;
 
 // In the order of their data.
-std::vector<ZipEntry> read_zip_directory(Source& source, const Cancel& cancel);
+std::vector<ZipEntry> read_zip_directory(ByteSource& source, const Cancel& cancel);
 
 // From the header before the data, and with where the next starts. Empty where there is none, or it gives no sizes.
-std::optional<std::pair<ZipEntry, std::uint64_t>> read_zip_header(Source& source, std::uint64_t at,
+std::optional<std::pair<ZipEntry, std::uint64_t>> read_zip_header(ByteSource& source, std::uint64_t at,
                                                                   const Cancel& cancel);
 
 // Checks the CRC on reaching the end.
 class ZipData : public MemberData {
  public:
-  ZipData(Source& source, const ZipEntry& entry, std::atomic<std::uint64_t>& consumed, const Cancel& cancel);
+  ZipData(ByteSource& source, const ZipEntry& entry, std::atomic<std::uint64_t>& consumed, const Cancel& cancel);
   ZipData(const ZipData&) = delete;
   ZipData& operator=(const ZipData&) = delete;
   ~ZipData() override;
@@ -55,7 +56,7 @@ class ZipData : public MemberData {
   std::size_t read_packed(std::span<char> buffer);
   std::size_t inflate(std::span<char> buffer);
 
-  Source& source_;
+  ByteSource& source_;
   const ZipEntry& entry_;
   std::atomic<std::uint64_t>& consumed_;
   const Cancel& cancel_;

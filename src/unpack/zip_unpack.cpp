@@ -13,7 +13,7 @@ using Item = std::pair<ZipEntry, Member>;
 // Hands out a zip's entries. The directory comes last, so at first it goes by the headers between the members.
 class EntryQueue {
  public:
-  EntryQueue(Source& source, bool is_wheel, bool may_stream)
+  EntryQueue(ByteSource& source, bool is_wheel, bool may_stream)
       : source_(source), is_wheel_(is_wheel), is_streaming_(may_stream) {}
 
   std::optional<Item> next(const Cancel& cancel) {
@@ -53,7 +53,7 @@ class EntryQueue {
     }
   }
 
-  Source& source_;
+  ByteSource& source_;
   bool is_wheel_;
   bool is_streaming_;
   std::mutex mutex_;
@@ -65,7 +65,7 @@ class EntryQueue {
   bool was_misled_ = false;
 };
 
-void inflate_all(EntryQueue& queue, Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
+void inflate_all(EntryQueue& queue, ByteSource& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
   constexpr std::size_t most_threads = 8;
   constexpr std::size_t longest_link = 4 * kibibyte;
   // With two cores, the second is taken by the download, its digest and the other archives.
@@ -99,7 +99,7 @@ void inflate_all(EntryQueue& queue, Source& source, const UnpackJob& job, Staged
 
 }  // namespace
 
-void unpack_zip(Source& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
+void unpack_zip(ByteSource& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
   EntryQueue by_headers(source, job.archive.is_wheel(), true);
   inflate_all(by_headers, source, job, staged, cancel);
   if (by_headers.was_misled()) {

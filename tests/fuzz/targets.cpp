@@ -6,12 +6,12 @@
 #include "catalog/wheels.hpp"
 #include "elf/stub.hpp"
 #include "elf/table_search.hpp"
-#include "infer/git_ignore.hpp"
-#include "infer/python_packages.hpp"
-#include "infer/source_text.hpp"
+#include "request/infer/git_ignore.hpp"
+#include "request/infer/python_packages.hpp"
+#include "request/infer/source_text.hpp"
 #include "os/files.hpp"
 #include "project/lock.hpp"
-#include "project/matrix_columns.hpp"
+#include "matrix/matrix_columns.hpp"
 #include "project/project.hpp"
 #include "resolve/vocabulary.hpp"
 #include "unpack/deflate_tail.hpp"
@@ -28,7 +28,7 @@ void must(bool holds, const char* rule) {
   }
 }
 
-class Bytes : public Source {
+class Bytes : public ByteSource {
  public:
   explicit Bytes(std::string_view bytes) : bytes_(bytes) {}
   std::size_t read_some(std::uint64_t offset, std::span<char> buffer, const Cancel& /*cancel*/) override {

@@ -1,6 +1,6 @@
-#include "app/decide.hpp"
+#include "choose/decide.hpp"
 
-#include "app/locking.hpp"
+#include "jobs/locking.hpp"
 #include "host/machine.hpp"
 #include "os/files.hpp"
 #include "unit/support.hpp"

@@ -1,4 +1,4 @@
-#include "app/installed_choice.hpp"
+#include "choose/named_toolkits.hpp"
 #include "cli/command.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/bundling.hpp"
+#include "jobs/bundling.hpp"
 #include "cli/command.hpp"
 #include "cli/plan_report.hpp"
 #include "os/files.hpp"

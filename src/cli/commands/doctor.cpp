@@ -1,4 +1,4 @@
-#include "app/doctor.hpp"
+#include "doctor/doctor.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/upkeep.hpp"
+#include "jobs/upkeep.hpp"
 #include "cli/command.hpp"
 
 namespace cudaup {

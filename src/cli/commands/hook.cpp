@@ -1,6 +1,6 @@
 #include "activate/shells.hpp"
-#include "app/environment.hpp"
-#include "app/install.hpp"
+#include "jobs/activating.hpp"
+#include "jobs/install.hpp"
 #include "cli/command.hpp"
 
 namespace cudaup {
@@ -9,7 +9,7 @@ namespace {
 // It never downloads: a toolkit that is missing is named, and no other takes its place.
 std::optional<Activation> wanted_here(Context& context) {
   try {
-    const auto user = read_request({}, Layer::user_default, context);
+    const auto user = read_request(Words{}, Rank::user_default, context);
     if (user.words.empty() && !user.project) {
       return std::nullopt;
     }

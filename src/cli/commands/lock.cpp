@@ -1,9 +1,15 @@
-#include "app/locking.hpp"
+#include "jobs/locking.hpp"
 #include "cli/command.hpp"
 #include "os/filesystem.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
+
+// With no filter, and nothing in the store.
+std::uint64_t usual_download_size(const Selection& locked) {
+  return download_size(map_to(locked.components, [](const Component& one) { return Piece{one, *one.part_with(Contents::usual())}; }));
+}
 
 class LockCommand : public Command {
  public:
@@ -15,7 +21,7 @@ class LockCommand : public Command {
     session.context.suggested_command = "cudaup lock ";
     const auto [lock, path, is_changed] = update_lock(words_, upgrade_, session.context);
     const auto rows = map_to(lock.selections, [](const Selection& one) {
-      return Strings{one.platform, one.release.text(), human_bytes(one.download_size()), one.component_names()};
+      return Strings{one.platform, one.release.text(), human_bytes(usual_download_size(one)), one.component_names()};
     });
     session.console.info((is_changed ? "wrote " : "nothing to change in ") + os::display(path));
     session.report({{"file", os::display(path)},

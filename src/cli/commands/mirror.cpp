@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/mirroring.hpp"
+#include "jobs/mirroring.hpp"
 #include "cli/command.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"

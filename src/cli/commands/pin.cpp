@@ -1,4 +1,4 @@
-#include "app/pinning.hpp"
+#include "jobs/pinning.hpp"
 #include "cli/command.hpp"
 #include "os/filesystem.hpp"
 #include "resolve/vocabulary.hpp"
@@ -9,7 +9,7 @@ namespace {
 class PinCommand : public Command {
  public:
   void declare(Syntax& syntax) override {
-    syntax.spec(words_, "the default is the active toolkit's release").for_paths(words_);
+    syntax.spec(words_, "the default is the active toolkit's release").for_paths(words_).word(words_, "without");
   }
 
   int run(Session& session) const override {

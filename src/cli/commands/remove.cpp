@@ -1,4 +1,4 @@
-#include "app/upkeep.hpp"
+#include "jobs/upkeep.hpp"
 #include "cli/command.hpp"
 #include "os/filesystem.hpp"
 
@@ -21,7 +21,7 @@ class RemoveCommand : public Command {
       throw Error(Fault::input, "name either toolkits or a --prefix to remove", "for example: cudaup remove 12.8.1");
     }
     if (!components_.empty()) {
-      session.report({{"removed", remove_components(join(components_, ","), removal_, prefix_, session.context)}}, "");
+      session.report({{"removed", remove_components(join_lists(components_), removal_, prefix_, session.context)}}, "");
       return 0;
     }
     if (prefix_) {

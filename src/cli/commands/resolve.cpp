@@ -1,4 +1,4 @@
-#include "app/planning.hpp"
+#include "choose/planning.hpp"
 #include "cli/command.hpp"
 #include "cli/plan_report.hpp"
 

@@ -1,7 +1,7 @@
 
 #include "activate/switching.hpp"
-#include "app/environment.hpp"
-#include "app/install.hpp"
+#include "jobs/activating.hpp"
+#include "jobs/install.hpp"
 #include "cli/command.hpp"
 
 namespace cudaup {
@@ -32,9 +32,7 @@ class RunCommand : public Command {
       auto& folders = environment["LD_LIBRARY_PATH"];
       folders += (folders.empty() ? "" : ":") + stub_driver_folder(provided.toolkit).string();
     }
-    if (in_use) {
-      in_use->keep_open_in_child();
-    }
+    std::ranges::for_each(in_use, &os::File::keep_open_in_child);
     Cancel::root().check();
     try {
       os::hand_over_to(command, environment);

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "activate/switching.hpp"
-#include "app/defaults.hpp"
+#include "jobs/defaults.hpp"
 #include "cli/command.hpp"
 #include "cli/plan_report.hpp"
 #include "os/filesystem.hpp"

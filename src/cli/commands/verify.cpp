@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/upkeep.hpp"
+#include "jobs/verifying.hpp"
 #include "cli/command.hpp"
 #include "os/filesystem.hpp"
 
@@ -19,38 +19,50 @@ class VerifyCommand : public Command {
     if (spec_ && prefix_) {
       throw Error(Fault::input, "name either toolkits or a --prefix to check", "for example: cudaup verify 12.8.1");
     }
-    Json results = Json::array();
-    std::string text;
-    std::size_t damaged = 0;
-    for (const auto& toolkit : prefix_ ? std::vector{toolkit_at(*prefix_)} : own_toolkits(spec_, session.context)) {
-      const auto damage =
-          repair_ ? session.context.installer().repair(toolkit, prefix_.has_value()) : find_damage(toolkit);
-      damaged += repair_ ? 0 : damage.size();
-      const auto files = map_to(damage, [](const Damage& one) {
-        return Json{{"path", one.file.path}, {"problem", one.problem}};
-      });
-      results.push_back(
-          {{"name", toolkit.name}, {"prefix", os::display(toolkit.root)}, {"damaged", files}, {"repaired", repair_}});
-      const auto* if_damaged = repair_ ? "repaired" : "damaged";
-      text += fmt::format("{}: {}\n", toolkit.name, damage.empty() ? "intact" : if_damaged);
-      text += table(map_to(damage, [](const Damage& one) { return Strings{one.problem, one.file.path}; }), "  ");
-    }
-    if (results.empty()) {
+    const auto repair = repair_ ? Repair::yes : Repair::no;
+    const auto all = prefix_ ? std::vector{verify_prefix(*prefix_, repair, session.context)} : verify_home(spec_, repair, session.context);
+    if (all.empty()) {
       session.console.info("no toolkit is installed, so there is nothing to check");
     }
-    if (damaged == 0) {
-      session.report({{"toolkits", results}}, text);
-      return 0;
+    Json json{{"toolkits", map_to(all, [&](const Verified& one) { return json_of(one); })}};
+    const auto errors = errors_in(all);
+    if (!errors.empty()) {
+      json["error"] = error_json(errors.front());
     }
-    const Error error(Fault::integrity,
-                      fmt::format("{} {} as installed", damaged, damaged == 1 ? "file is not" : "files are not"),
-                      "restore them by adding --repair");
-    session.report({{"toolkits", results}, {"error", error_json(error)}}, text);
-    session.console.show(error);
-    return static_cast<int>(error.fault);
+    session.report(json, join(map_to(all, [&](const Verified& one) { return text_of(one); }), ""));
+    for (const auto& error : errors) {
+      session.console.show(error);
+    }
+    return errors.empty() ? 0 : static_cast<int>(errors.front().fault);
   }
 
  private:
+  [[nodiscard]] Json json_of(const Verified& one) const {
+    const auto files = map_to(one.damage, [](const Damage& damage) { return Json{{"path", damage.file.path}, {"problem", damage.problem}}; });
+    return {{"name", one.name}, {"prefix", os::display(one.root)}, {"damaged", files}, {"repaired", repair_ && !one.failure}};
+  }
+
+  [[nodiscard]] std::string text_of(const Verified& one) const {
+    const auto* if_damaged = repair_ && !one.failure ? "repaired" : "damaged";
+    return fmt::format("{}: {}\n", one.name, one.damage.empty() && !one.failure ? "intact" : if_damaged) +
+           table(map_to(one.damage, [](const Damage& damage) { return Strings{damage.problem, damage.file.path}; }), "  ");
+  }
+
+  [[nodiscard]] std::vector<Error> errors_in(const std::vector<Verified>& all) const {
+    std::vector<Error> errors;
+    std::size_t damaged = 0;
+    for (const auto& one : all) {
+      damaged += repair_ ? 0 : one.damage.size();
+      if (one.failure) {
+        errors.push_back(one.failure->within((repair_ ? "cannot repair " : "cannot check ") + one.name));
+      }
+    }
+    if (damaged > 0) {
+      errors.emplace_back(Fault::integrity, fmt::format("{} {} as installed", damaged, damaged == 1 ? "file is not" : "files are not"), "restore them by adding --repair");
+    }
+    return errors;
+  }
+
   std::optional<std::string> spec_;
   bool repair_ = false;
   std::optional<Path> prefix_;

@@ -1,6 +1,6 @@
-#include "app/environment.hpp"
-#include "app/install.hpp"
-#include "app/stable_links.hpp"
+#include "jobs/activating.hpp"
+#include "jobs/install.hpp"
+#include "jobs/stable_links.hpp"
 #include "cli/command.hpp"
 #include "os/filesystem.hpp"
 

@@ -1,0 +1,75 @@
+#include "request/infer/inspect.hpp"
+
+#include <fmt/format.h>
+
+#include "request/infer/programs.hpp"
+#include "request/infer/python_packages.hpp"
+#include "request/infer/source_tree.hpp"
+#include "os/files.hpp"
+
+namespace cudaup {
+namespace {
+
+Error says_nothing(const std::string& typed, const std::string& cause) {
+  return Error(Fault::unsatisfiable, fmt::format("--for {} says nothing of CUDA", shell_word(typed)),
+               "name a Python environment, a source tree or a Linux program that uses CUDA, or give the version and -c "
+               "yourself")
+      .because(cause);
+}
+
+Inference inspect_python(const std::string& typed, const PythonPlaces& places) {
+  auto inference = read_python_packages(places);
+  if (inference.claims.empty()) {
+    throw says_nothing(typed, fmt::format("{} has no CUDA build of {}", os::display(places.root),
+                                          join(frameworks_looked_for(), ", ")));
+  }
+  return inference;
+}
+
+Inference inspect_files(const std::string& typed, const Path& path) {
+  const bool is_folder = fs::is_directory(path);
+  auto sources = is_folder && is_build_folder(path) ? SourceFindings{} : scan_sources(path, typed);
+  // Headers alone may be those that were installed beside a program.
+  auto programs = sources.has_more_than_headers ? ProgramFindings{} : scan_programs(path, typed);
+  if (!programs.inference.needs.empty()) {
+    return std::move(programs.inference);
+  }
+  if (!sources.inference.needs.empty()) {
+    return std::move(sources.inference);
+  }
+  if (programs.windows_programs > 0 && programs.elf_files == 0) {
+    throw Error(Fault::unsatisfiable, fmt::format("--for {}: cudaup does not read Windows programs", shell_word(typed)),
+                "name its CUDA and its libraries, as in: cudaup install 12 -c cudart,cublas --runtime-only");
+  }
+  if (!is_folder && programs.elf_files > 0) {
+    throw says_nothing(typed,
+                       "it needs none of CUDA's shared libraries: it links them statically, opens them itself, or "
+                       "needs only the driver");
+  }
+  throw says_nothing(
+      typed, is_folder ? "it is no Python environment, and has no .cu file, no #include of a CUDA header, no CUDA:: "
+                         "target or -l flag in a build file, and no program that needs a CUDA library"
+                       : "it is no Python interpreter, no 64-bit ELF file, and no source or build file that uses CUDA");
+}
+
+}  // namespace
+
+Inference inspect(const std::string& typed_path, const os::Environment& environment) {
+  if (typed_path == "python") {
+    const auto places = active_python(environment);
+    if (!places) {
+      throw says_nothing(typed_path, "VIRTUAL_ENV and CONDA_PREFIX are not set, and there is no python on PATH");
+    }
+    return inspect_python(typed_path, *places);
+  }
+  const auto path = os::user_path(typed_path);
+  if (std::error_code unreadable; !fs::is_directory(path, unreadable) && !fs::is_regular_file(path, unreadable)) {
+    throw says_nothing(
+        typed_path,
+        "there is no such file or folder, where a Python environment, a source tree or a program was looked for");
+  }
+  const auto places = python_at(path, environment);
+  return places ? inspect_python(typed_path, *places) : inspect_files(typed_path, path);
+}
+
+}  // namespace cudaup

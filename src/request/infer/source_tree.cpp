@@ -1,0 +1,104 @@
+#include "request/infer/source_tree.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_set>
+
+#include "base/parallel.hpp"
+#include "base/safe_path.hpp"
+#include "request/infer/source_text.hpp"
+#include "os/machine.hpp"
+
+namespace cudaup {
+namespace {
+
+// Includes stand at the top, and the rest of so large a file is data.
+constexpr std::size_t most_to_read = 16 * mebibyte;
+
+// The forms of one component's libraries that build files name.
+struct LinkedForms {
+  bool is_shared = false;
+  std::string why_static;
+};
+
+bool is_source(const std::string& folded_name) {
+  return std::ranges::any_of(usage_facts().source_endings,
+                             [&](const std::string& ending) { return folded_name.ends_with(ending); });
+}
+
+bool is_header(const std::string& file) {
+  const auto ending = lower(Path(file).extension().string());
+  return ending.starts_with(".h") || ending == ".cuh" || ending == ".inl";
+}
+
+std::vector<Use> uses_in(const std::string& path) {
+  thread_local std::string buffer(256 * kibibyte, '\0');
+  std::size_t size = 0;
+  try {
+    const auto file = os::File::open(path);
+    size = file.read_at(0, buffer);
+    if (size == buffer.size() && size < most_to_read) {
+      buffer.resize(std::clamp<std::uint64_t>(file.size() + 1, size, most_to_read));
+      size = file.read_at(0, buffer);
+    }
+  } catch (const Error&) {
+    return {};  // A build could not read it either.
+  }
+  const auto name = lower(name_of(path));
+  const std::string_view text(buffer.data(), size);
+  auto uses = is_source(name) ? uses_in_source(text) : uses_in_build_file(text);
+  if (name.ends_with(".cu")) {
+    uses.push_back({{usage_facts().with_program("nvcc")}, 0, "is CUDA source"});
+  }
+  return uses;
+}
+
+}  // namespace
+
+SourceFindings scan_sources(const Path& root, const std::string& typed) {
+  const auto files = files_under(root, Skip::what_is_not_source, [](std::string_view name) {
+    const auto folded = lower(name);
+    return is_source(folded) || matches_any(folded, usage_facts().build_files);
+  });
+  std::vector<std::vector<Use>> uses(files.size());
+  parallel_runs(files.size(), std::min<std::size_t>(os::core_count(), 8), Cancel::root(),
+                [&](std::size_t i) { uses[i] = uses_in(files[i]); });
+  std::unordered_set<std::string_view> own_names;
+  for (const auto& file : files) {
+    own_names.insert(name_of(file));
+  }
+
+  SourceFindings findings;
+  auto& inference = findings.inference;
+  std::map<const UsageFacts::Row*, LinkedForms> forms;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    for (const auto& use : uses[i]) {
+      if (own_names.contains(use.own_header)) {
+        continue;
+      }
+      inference.has_sources = true;
+      findings.has_more_than_headers = findings.has_more_than_headers || !is_header(files[i]);
+      const auto why = [&] {
+        return fmt::format("{}{} {}", as_typed(files[i], root, typed), use.line == 0 ? "" : fmt::format(":{}", use.line), use.what);
+      };
+      const auto [linked, is_first] = forms.try_emplace(use.used.row);
+      if (is_first) {
+        inference.need({"compiler", why()});
+        inference.need({use.used.row->component, why(), ComponentRequest::Presence::optional});
+      }
+      if (use.used.is_static && linked->second.why_static.empty()) {
+        linked->second.why_static = why();
+      }
+      linked->second.is_shared |= use.is_link && !use.used.is_static;
+    }
+  }
+  for (const auto& [row, linked] : forms) {
+    // Where both forms are named, an option chooses between them, and the shared one is the usual default.
+    inference.need({.component = row->component, .presence = ComponentRequest::Presence::optional,
+                    .needs_static = !linked.why_static.empty() && !linked.is_shared,
+                    .static_alternative = linked.is_shared ? linked.why_static : ""});
+  }
+  return findings;
+}
+
+}  // namespace cudaup

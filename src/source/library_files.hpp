@@ -1,0 +1,16 @@
+#pragma once
+
+#include "source/addition.hpp"
+
+namespace cudaup {
+
+// Makes a Linux library look the same whatever carried it. `files` are the component's, at their places in the tree.
+
+// Adds what a wheel lacks: the links to each library, stubs, and pkg-config and CMake files.
+void complete_wheel(std::vector<Addition>& files, const Acquired& piece, const Version& release);
+
+// Keeps the headers, the licence and any static libraries that are wanted, and puts a stub in place of each library. Stubs stand only in stubs/, and under
+// no name that the loader looks for.
+void reduce_to_link_only(std::vector<Addition>& files, const Acquired& piece, const Version& release);
+
+}  // namespace cudaup
