@@ -32,7 +32,7 @@ class Libraries:
                 subprocess.run([*map(str, command), "--platform", platform], check=True)
         return [add_wheel(MIRROR, project_of(name, self.major), v, platform) for name, v in self.versions.items()]
 
-    def install(self, mirror: str | Path, flag: str = "--no-static") -> str:
+    def install(self, mirror: str | Path, flag: str = "") -> str:
         self.wheels()
         return (
             f"cudaup install {self.compiler.release} -c compiler,{','.join(self.versions)} {flag} -q --mirror {mirror}"
@@ -83,7 +83,12 @@ def wheels(bench: Bench) -> None:
         before = chosen.prepare(bench)
         with nginx(www, bench.scratch) as url:
             ours = bench.once(chosen.install(url), before)
-            bench.compare(f"no-static: {chosen.name}", ours, chosen.peers(bench, url), {"uv": 0.6, "micromamba": 0.45})
+            bench.compare(
+                f"cold:  {chosen.name}",
+                ours,
+                chosen.peers(bench, url),
+                {"uv": 0.5, "micromamba": 0.4} if chosen is THREE else {"uv": 0.6},
+            )
         if bench.wants(f"50 MB/s: {chosen.name}"):
             transfer = sum(wheel.stat().st_size for wheel in chosen.wheels()) / 50e6
             with slow_link(www, 50e6) as url:
@@ -98,11 +103,11 @@ def more_wheels(bench: Bench) -> None:
     with nginx(www, bench.scratch) as url:
         for chosen in bench.sets(CUFFT, CUSPARSE):
             ours = bench.once(chosen.install(url), chosen.prepare(bench))
-            bench.compare(f"no-static: {chosen.name}", ours, chosen.peers(bench, url))
+            bench.compare(f"cold:  {chosen.name}", ours, chosen.peers(bench, url))
         if bench.wants(NCCL.name):
             ours = bench.once(NCCL.install(url).replace("nccl", "nccl@2.27.3"), NCCL.prepare(bench))
             uv = bench.once(uv_install(bench, NCCL.wheels(), url))
-            bench.compare(f"no-static: {NCCL.name}", ours, {"uv": uv})
+            bench.compare(f"cold:  {NCCL.name}", ours, {"uv": uv})
         if bench.wants("sbsa"):
             uv = bench.once(uv_install(bench, THREE.wheels("linux-sbsa"), url, "aarch64"))
             words = f"12.8.1 -c {','.join(THREE.versions)} --runtime-only --platform sbsa --prefix cuda"

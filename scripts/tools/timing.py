@@ -71,7 +71,7 @@ class Set:
 
     def request(self) -> str:
         self.manifest()
-        return f"{self.release} -c {','.join(self.components)}"
+        return f"{self.release} -c {','.join(self.components)} --static"
 
     def install(self, mirror: str | Path) -> str:
         return f"cudaup install {self.request()} -q --mirror {mirror}"

@@ -92,7 +92,7 @@ class Builder {
     if (!wanted_.stubbed_libraries().empty()) {
       put_first("CMAKE_LIBRARY_PATH", {own_libraries, stubs_dir(toolkit_)});
     }
-Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
+    Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
     if (options_.library_path) {
       loaded.push_back(own_libraries);
       for (auto& folder : existing(toolkit_, layout_.library_dirs)) {
@@ -174,7 +174,7 @@ Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
     for (const auto& component : toolkit_.selection.components) {
       if (component.manifest.product != toolkit_product && component.platform == toolkit_.selection.platform) {
         result_.library_versions[component.manifest.product] = component.version;
-const auto* library = wanted_.find(component) != nullptr ? library_named(component.manifest.product) : nullptr;
+        const auto* library = wanted_.find(component) != nullptr ? library_named(component.manifest.product) : nullptr;
         for (const auto& name : library != nullptr ? library->variables : Strings{}) {
           if (result_.value(name).empty()) {
             set_to(name, result_.root);
@@ -185,7 +185,7 @@ const auto* library = wanted_.find(component) != nullptr ? library_named(compone
   }
 
   const Toolkit& toolkit_;
-const Selection& wanted_;  // the tree may hold more, for other requests
+  const Selection& wanted_;  // the tree may hold more, for other requests
   const ActivationOptions& options_;
   const Layout& layout_;
   Activation result_{};

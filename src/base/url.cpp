@@ -56,10 +56,10 @@ Url Url::parse_typed(std::string_view text) {
   const auto at = text.rfind('@');
   const auto after = at == std::string_view::npos ? "" : text.substr(at + 1);
   const auto word = after.substr(0, after.find('/'));
-  const bool is_in_path = contains(url.text_, '@') && word.size() < after.size() && word != "localhost" &&
-                          word.find_first_of(".:[") == std::string_view::npos &&
-                          (url.server().find_first_of(".[") != std::string::npos ||
-                           url.server().find("//localhost") != std::string::npos);
+  const bool is_in_path =
+      contains(url.text_, '@') && word.size() < after.size() && word != "localhost" &&
+      word.find_first_of(".:[") == std::string_view::npos &&
+      (url.server().find_first_of(".[") != std::string::npos || url.server().find("//localhost") != std::string::npos);
   if (!is_in_path && (contains(url.text_, '@') || (url.login_.empty() && at != std::string_view::npos))) {
     throw not_an_address(text);
   }

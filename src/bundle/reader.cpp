@@ -77,7 +77,8 @@ class FrameUnpacker {
     }
     lock.lock();
     if ((missing -= bytes.size()) == 0) {
-      finish_recorded_file(file, record); open_.erase(found);
+      finish_recorded_file(file, record);
+      open_.erase(found);
     }
   }
 
@@ -150,7 +151,8 @@ class Restorer : public Receiver {
     progress_->done = true;
     const auto current = tree_->current();
     const auto receipt = current ? static_cast<const Receipt&>(*current) : index_->receipt;
-    tree_->prepare(receipt, destination_.owner, preferred_older_trees(current, receipt.selection, destination_, installer_.home()));
+    tree_->prepare(receipt, destination_.owner,
+                   preferred_older_trees(current, receipt.selection, destination_, installer_.home()));
     return tree_->commit();
   }
 
@@ -215,7 +217,8 @@ class Restorer : public Receiver {
     require_space(tree_->root(), size);
     progress_ = reporter_.track("bundle of CUDA " + index.receipt.selection.release.text(), packed_size);
     tree_->begin(files_that_stay(), index.files);
-    unpacker_.emplace(index, tree_->folder(), destination_.prefix() == nullptr && !std::holds_alternative<Workspace>(destination_.owner));
+    unpacker_.emplace(index, tree_->folder(),
+                      destination_.prefix() == nullptr && !std::holds_alternative<Workspace>(destination_.owner));
     // Twice the cores, as each thread also waits for its writes.
     const auto threads = std::min<std::size_t>({2 * os::core_count(), 32, index.frames.size()});
     workers_.start_up_to(threads_within_budget(threads, 12 * mebibyte), [this] { work(); });

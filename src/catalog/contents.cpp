@@ -1,6 +1,7 @@
 #include "catalog/contents.hpp"
 
 #include <algorithm>
+
 #include "base/error.hpp"
 
 namespace cudaup {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "base/text.hpp"
 
 namespace cudaup {

@@ -10,7 +10,6 @@
 namespace cudaup {
 namespace {
 
-
 Layout read_layout(const Platform& platform) {
   const std::string text(embedded("platforms/" + platform.system + ".json"));
   return Json::parse(replace_all(text, "{target}", platform.target_dir)).get<Layout>();
@@ -52,8 +51,6 @@ void from_json(const Json& json, Layout& layout) {
       .required("built_against", layout.built_against)
       .finish();
 }
-
-
 
 bool Layout::keeps(std::string_view path, const Contents& contents) const {
   if (path == "LICENSE") {

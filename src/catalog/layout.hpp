@@ -4,8 +4,8 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 
-#include "catalog/platforms.hpp"
 #include "catalog/contents.hpp"
+#include "catalog/platforms.hpp"
 
 namespace cudaup {
 

@@ -1,6 +1,7 @@
 #include "catalog/wheel_page.hpp"
 
 #include <fmt/format.h>
+
 #include "base/json.hpp"
 #include "base/safe_path.hpp"
 #include "base/url.hpp"

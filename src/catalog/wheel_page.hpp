@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"

@@ -42,8 +42,6 @@ std::string WheelFacts::Row::project_for(std::uint32_t cuda_major) const {
   return plain_from != 0 && cuda_major >= plain_from ? project : fmt::format("{}-cu{}", project, cuda_major);
 }
 
-
-
 std::string wheel_folder(const std::string& project) {
   return "wheels/" + project + "/";
 }

@@ -40,7 +40,8 @@ std::vector<Planned> plan_each(const std::vector<UserRequest>& requests, Coverag
 
 Strings platforms_named(const UserRequest& user) {
   auto names = user.request.platforms;
-  const bool flag_goes_first = user.is_from(Rank::flags, WordId::platforms) && !user.is_from(Rank::flags, WordId::platform);
+  const bool flag_goes_first =
+      user.is_from(Rank::flags, WordId::platforms) && !user.is_from(Rank::flags, WordId::platform);
   if (user.is_from(Rank::flags, WordId::platform) && !user.is_from(Rank::flags, WordId::platforms)) {
     names.clear();
   }

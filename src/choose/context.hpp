@@ -4,8 +4,8 @@
 #include "host/compiler_choice.hpp"
 #include "host/conda.hpp"
 #include "host/driver.hpp"
-#include "toolkit/installer.hpp"
 #include "request/user_request.hpp"
+#include "toolkit/installer.hpp"
 
 namespace cudaup {
 
@@ -40,7 +40,6 @@ class Context : public UserPlaces {
   // Keeps what was probed for `env` and `run`, which write nothing.
   void note_machine(const std::optional<Driver>& driver = std::nullopt);
 
-  
   Reporter& reporter;
   // What goes before a suggested request in a hint.
   std::string suggested_command = "cudaup install ";

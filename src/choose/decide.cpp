@@ -1,18 +1,19 @@
 #include "choose/decide.hpp"
 
 #include <fmt/format.h>
+
 #include "choose/installed_choice.hpp"
 #include "choose/lock_rules.hpp"
+#include "choose/named_toolkits.hpp"
 #include "choose/planning.hpp"
 #include "choose/source_choice.hpp"
 #include "choose/this_machine.hpp"
+#include "choose/tree_choice.hpp"
 #include "host/machine.hpp"
 #include "os/filesystem.hpp"
 #include "request/inferred_layer.hpp"
 #include "toolkit/installed.hpp"
 #include "toolkit/pending.hpp"
-#include "choose/tree_choice.hpp"
-#include "choose/named_toolkits.hpp"
 
 namespace cudaup {
 namespace {
@@ -20,7 +21,12 @@ namespace {
 class Decider {
  public:
   Decider(const Situation& situation, Context& context)
-      : situation_(situation), user_(situation.user), settings_(situation.settings), purpose_(situation.purpose), request_(situation.request), context_(context) {}
+      : situation_(situation),
+        user_(situation.user),
+        settings_(situation.settings),
+        purpose_(situation.purpose),
+        request_(situation.request),
+        context_(context) {}
 
   Decision decide() {
     if (situation_.locked != nullptr) {
@@ -42,7 +48,8 @@ class Decider {
     }
     const auto base = installed_release();
     auto plan = base ? plan_beside(*base) : std::nullopt;
-    return base && plan ? install(std::move(*plan), &*base, "this release is installed, and gains what it lacks") : fresh_install();
+    return base && plan ? install(std::move(*plan), &*base, "this release is installed, and gains what it lacks")
+                        : fresh_install();
   }
 
  private:
@@ -53,7 +60,8 @@ class Decider {
       throw Error(Fault::input, quote(name) + " and --prefix name two toolkits", "give a version, or drop --prefix");
     }
     if (settings_.upgrade) {
-      throw Error(Fault::input, quote(name) + " is one toolkit, which --upgrade cannot move", "give a version, or drop --upgrade");
+      throw Error(Fault::input, quote(name) + " is one toolkit, which --upgrade cannot move",
+                  "give a version, or drop --upgrade");
     }
     const auto toolkit = toolkit_meant_by(request_.cuda, context_.home);
     require_accepted(request_, toolkit.selection.release);
@@ -63,7 +71,8 @@ class Decider {
     auto others = user_.words;
     others.erase("cuda");
     throw Error(Fault::unsatisfiable,
-                fmt::format("CUDA {} in {} does not satisfy {}", toolkit.selection.release.text(), os::display(toolkit.root), as_arguments(others)),
+                fmt::format("CUDA {} in {} does not satisfy {}", toolkit.selection.release.text(),
+                            os::display(toolkit.root), as_arguments(others)),
                 "name a version in place of " + name + ", and cudaup installs one that does");
   }
 
@@ -81,7 +90,7 @@ class Decider {
     if (plan && !user_.names_components()) {
       plan->selection = toolkit.selection;
     }
-    
+
     return plan ? match_plan(toolkit, std::move(*plan), situation_) : std::nullopt;
   }
 
@@ -91,7 +100,9 @@ class Decider {
     if (!plan) {
       require_locked_release_fits(request_, locked, user_, settings_);
     }
-    const auto trees = !is_for_this_machine(purpose_) ? std::vector<Toolkit>{} : trees_for(situation_, VersionRange::of(locked.release), context_);
+    const auto trees = !is_for_this_machine(purpose_)
+                           ? std::vector<Toolkit>{}
+                           : trees_for(situation_, VersionRange::of(locked.release), context_);
     for (const auto& tree : situation_.earlier ? std::vector<Toolkit>{} : trees) {
       if (auto found = plan ? match_locked(tree, *plan) : match(tree, request_, situation_)) {
         return use(std::move(*found), why);
@@ -141,10 +152,13 @@ class Decider {
     if (matches.empty()) {
       return std::nullopt;
     }
-    const auto is_another_release = [&](const Match& other) { return other.plan.selection.release != matches.front().plan.selection.release; };
+    const auto is_another_release = [&](const Match& other) {
+      return other.plan.selection.release != matches.front().plan.selection.release;
+    };
     // To use a toolkit, the machine is asked only where there is a choice. To install, it must be suited.
     const bool must_suit = purpose_ == Purpose::install || among == Among::lending;
-    if (user_.narrows_release() || settings_.prefix || (!must_suit && std::ranges::none_of(matches, is_another_release))) {
+    if (user_.narrows_release() || settings_.prefix ||
+        (!must_suit && std::ranges::none_of(matches, is_another_release))) {
       return std::move(matches.front());
     }
     const auto here = narrowed_to_machine(request, must_suit ? probe_driver() : context_.known_driver(), context_);
@@ -162,16 +176,20 @@ class Decider {
     const auto& told = found.toolkit.selection.left_out;
     const auto is_news = [&](const std::string& name) { return purpose_ == Purpose::install || !contains(told, name); };
     const auto is_missed_extra = [&](const ComponentRequest& one) {
-      return purpose_ == Purpose::install && one.presence == ComponentRequest::Presence::incidental && contains(told, one.name);
+      return purpose_ == Purpose::install && one.presence == ComponentRequest::Presence::incidental &&
+             contains(told, one.name);
     };
     return situation_.may_install() && !found.toolkit.is_adopted &&
-           (std::ranges::any_of(found.plan.selection.left_out, is_news) || std::ranges::any_of(request_.components, is_missed_extra));
+           (std::ranges::any_of(found.plan.selection.left_out, is_news) ||
+            std::ranges::any_of(request_.components, is_missed_extra));
   }
 
   std::optional<Decision> completion_if_reachable(const Toolkit& toolkit) {
     try {
       auto plan = plan_beside(toolkit);
-      return plan && plan->is_complete() ? std::optional(install(std::move(*plan), &toolkit, "it is installed, and gains what it lacks")) : std::nullopt;
+      return plan && plan->is_complete()
+                 ? std::optional(install(std::move(*plan), &toolkit, "it is installed, and gains what it lacks"))
+                 : std::nullopt;
     } catch (const Error& error) {
       if (error.fault != Fault::network) {
         throw;
@@ -190,12 +208,15 @@ class Decider {
     request.target.clear();
     request.compat = false;
     auto found = best_installed(request, Among::lending);
-    return found && (settings_.upgrade || !found->plan.doubtful) ? std::optional(std::move(found->toolkit)) : std::nullopt;
+    return found && (settings_.upgrade || !found->plan.doubtful) ? std::optional(std::move(found->toolkit))
+                                                                 : std::nullopt;
   }
 
   // The plan that keeps an installed toolkit's release and library versions, where they fit.
   std::optional<Plan> plan_beside(const Toolkit& installed) {
-    auto request = user_.narrows_release() || settings_.prefix ? request_ : narrowed_to_machine(request_, probe_driver(), context_);
+    auto request = user_.narrows_release() || settings_.prefix
+                       ? request_
+                       : narrowed_to_machine(request_, probe_driver(), context_);
     request = request.at(installed.selection.release);
     for (const auto& component : installed.selection.components) {
       if (component.manifest.product != toolkit_product && component.source<Environment>() == nullptr) {
@@ -217,7 +238,8 @@ class Decider {
     if (earlier) {
       carry_over(earlier->selection, request_, plan.value(), context_);
     }
-    return install(std::move(plan.value()), nullptr, why_this_release(), std::move(passed_over), earlier ? earlier->name : "");
+    return install(std::move(plan.value()), nullptr, why_this_release(), std::move(passed_over),
+                   earlier ? earlier->name : "");
   }
 
   Decision fresh_install() {
@@ -239,7 +261,8 @@ class Decider {
   }
 
   [[nodiscard]] std::string why_this_release() const {
-    return fmt::format("it is the {} release that {}", request_.oldest ? "oldest" : "newest", machine_narrows() ? "suits this machine" : "fits the request");
+    return fmt::format("it is the {} release that {}", request_.oldest ? "oldest" : "newest",
+                       machine_narrows() ? "suits this machine" : "fits the request");
   }
 
   void require_may_install() {
@@ -248,12 +271,15 @@ class Decider {
     }
     const auto& prefix = settings_.prefix;
     const auto wanted = settings_.locked ? os::display(user_.lock_path()) : as_arguments(user_.words);
-    Strings command{"cudaup install", as_arguments(user_.flags), prefix ? "--prefix " + shell_word(os::display(*prefix)) : ""};
+    Strings command{"cudaup install", as_arguments(user_.flags),
+                    prefix ? "--prefix " + shell_word(os::display(*prefix)) : ""};
     std::erase(command, "");
     Error error(settings_.locked && prefix && Toolkit::open(*prefix) ? Fault::input : Fault::unsatisfiable,
-                fmt::format("no toolkit {}{}", prefix ? "in " + os::display(*prefix) : "is installed", wanted.empty() ? "" : " that satisfies " + wanted),
+                fmt::format("no toolkit {}{}", prefix ? "in " + os::display(*prefix) : "is installed",
+                            wanted.empty() ? "" : " that satisfies " + wanted),
                 "install it: " + join(command, " "));
-    if (!prefix && !request_.link_only && context_.home && has_link_only_tree(*context_.home, request_.releases(), situation_.owner)) {
+    if (!prefix && !request_.link_only && context_.home &&
+        has_link_only_tree(*context_.home, request_.releases(), situation_.owner)) {
       error.causes.emplace_back("one with link stubs is, and serves requests that say --link-only");
     }
     throw error.with(Detail::not_installed);
@@ -263,17 +289,22 @@ class Decider {
   Decision use(Match found, const std::string& why) {
     auto& toolkit = found.toolkit;
     append(found.plan.warnings, user_.notes);
-    const bool is_present = toolkit.is_adopted || (purpose_ == Purpose::install ? find_missing(toolkit).empty() : seems_present(toolkit));
+    const bool is_present =
+        toolkit.is_adopted || (purpose_ == Purpose::install ? find_missing(toolkit).empty() : seems_present(toolkit));
     if (is_present) {
       return UseInstalled{{situation_.asked, std::move(found.plan), why}, std::move(toolkit)};
     }
     if (purpose_ == Purpose::activate) {
       const auto which = settings_.prefix ? "--prefix " + shell_word(os::display(toolkit.root)) : toolkit.name;
-      throw Error(Fault::integrity, "files of the toolkit in " + os::display(toolkit.root) + " are missing", "restore them: cudaup verify --repair " + which);
+      throw Error(Fault::integrity, "files of the toolkit in " + os::display(toolkit.root) + " are missing",
+                  "restore them: cudaup verify --repair " + which);
     }
     const auto size = bytes_to_fetch(found.plan.selection, &toolkit);
     return Install{{situation_.asked, std::move(found.plan), "it is installed, but files are missing", size},
-                   {settings_.prefix ? situation_.owner : toolkit.owner, toolkit.name}, toolkit.root, {}, situation_.locked != nullptr};
+                   {settings_.prefix ? situation_.owner : toolkit.owner, toolkit.name},
+                   toolkit.root,
+                   {},
+                   situation_.locked != nullptr};
   }
 
   [[nodiscard]] std::vector<Store> stores() const {
@@ -285,32 +316,39 @@ class Decider {
     if (tree != nullptr) {
       append(pieces, pieces_to_restore(find_missing(*tree), tree->selection));
     }
-    std::erase_if(pieces, [all = stores()](const Piece& piece) { return is_stored(piece, all); });
+    std::erase_if(pieces, [all = stores()](const Piece& piece) { return is_stored_intact(piece, all); });
     return download_size(pieces);
   }
 
   // `base` is the installed toolkit whose release the plan keeps, if any.
-  Decision install(Plan plan, const Toolkit* base, const std::string& why, std::vector<PassedOver> passed_over = {}, const std::string& replaces = {}) {
+  Decision install(Plan plan, const Toolkit* base, const std::string& why, std::vector<PassedOver> passed_over = {},
+                   const std::string& replaces = {}) {
     if (purpose_ == Purpose::record) {
       return Install{{situation_.asked, std::move(plan), why}};
     }
     situation_.environment.supply(plan.selection, situation_.earlier ? &situation_.earlier->selection : nullptr);
     append(plan.warnings, situation_.environment.warnings);
     const bool has_a_place = is_for_this_machine(purpose_) && (settings_.prefix || context_.home);
-    auto [destination, tree] = has_a_place ? choose_tree(plan, base, situation_, context_) : TreeChoice{{situation_.owner}};
+    auto [destination, tree] =
+        has_a_place ? choose_tree(plan, base, situation_, context_) : TreeChoice{{situation_.owner}};
     destination.replaces = replaces;
     choose_sources(plan, tree ? &tree->selection : nullptr, stores(), situation_, context_);
 
     const auto root = has_a_place ? root_for(plan.selection, destination, context_.home, native_platform()) : Path();
     const auto there = has_a_place ? open_if_sound(root) : std::nullopt;
     // Resolving afresh can end at what is there already.
-    if (there && pieces_to_add(plan.selection, &there->selection).empty() && there->selection.knows_what_is_left_out_of(plan.selection) &&
+    if (there && pieces_to_add(plan.selection, &there->selection).empty() &&
+        there->selection.knows_what_is_left_out_of(plan.selection) &&
         there->preferred_older_trees == preferred_older_trees(there, there->selection, destination, context_.home)) {
       return use({*there, std::move(plan)}, why);
     }
     append(plan.warnings, user_.notes);
     const auto size = bytes_to_fetch(plan.selection, there ? &*there : nullptr);
-    return Install{{situation_.asked, std::move(plan), why, size}, destination, root, std::move(passed_over), situation_.locked != nullptr};
+    return Install{{situation_.asked, std::move(plan), why, size},
+                   destination,
+                   root,
+                   std::move(passed_over),
+                   situation_.locked != nullptr};
   }
 
   const Situation& situation_;
@@ -336,11 +374,12 @@ Decision decide(const UserRequest& user, const Settings& settings, Purpose purpo
 
 UserRequest read_request(const Words& flags, const Settings& settings, Purpose purpose, const Context& context) {
   const bool takes_only_flags = settings.prefix && purpose != Purpose::install && !settings.locked;
-  return read_request(Layer::from_flags(flags), {takes_only_flags ? Rank::flags : Rank::user_default, settings.prefix.has_value()}, context);
+  return read_request(Layer::from_flags(flags),
+                      {takes_only_flags ? Rank::flags : Rank::user_default, settings.prefix.has_value()}, context);
 }
 
 const Choice& choice_of(const Decision& decision) {
   return std::visit([](const Choice& choice) -> const Choice& { return choice; }, decision);
 }
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -23,7 +23,7 @@ struct Install : Choice {
   Destination destination;
   Path root;  // empty for Purpose::copy, and where there is no home
   std::vector<PassedOver> passed_over;
-bool is_locked = false;
+  bool is_locked = false;
 };
 
 using Decision = std::variant<UseInstalled, Install>;

@@ -1,6 +1,7 @@
 #include "choose/environment_sources.hpp"
 
 #include <fmt/format.h>
+
 #include "host/machine.hpp"
 #include "os/filesystem.hpp"
 
@@ -23,8 +24,10 @@ bool wants_another(const ComponentRequest& item, const Request& request, const E
 
 }  // namespace
 
-EnvironmentSources::EnvironmentSources(const Inference& inference, const Request& request, const Selection* locked) : locked_(locked) {
-  if (request.forbids_wheels || request.runtime_only || request.platform != native_platform() || !os::has_posix_files()) {
+EnvironmentSources::EnvironmentSources(const Inference& inference, const Request& request, const Selection* locked)
+    : locked_(locked) {
+  if (request.forbids_wheels || request.runtime_only || request.platform != native_platform() ||
+      !os::has_posix_files()) {
     return;
   }
   for (const auto& library : inference.libraries) {
@@ -32,24 +35,29 @@ EnvironmentSources::EnvironmentSources(const Inference& inference, const Request
       continue;
     }
     if (!library.wheel.seems_intact()) {
-      warnings.push_back(fmt::format("the environment's {} is not used, as its files are not what its RECORD says", short_name(library.component)));
+      warnings.push_back(fmt::format("the environment's {} is not used, as its files are not what its RECORD says",
+                                     short_name(library.component)));
       continue;
     }
     intact_.push_back(library);
     if (request.leaves_out(library.component) ||
-        std::ranges::any_of(request.components, [&](const ComponentRequest& item) { return wants_another(item, request, library); })) {
+        std::ranges::any_of(request.components,
+                            [&](const ComponentRequest& item) { return wants_another(item, request, library); })) {
       declined_.push_back(library.component);
     }
   }
 }
 
 const EnvironmentLibrary* EnvironmentSources::usable(const std::string& component) const {
-  return contains(declined_, component) ? nullptr : find_first(intact_, [&](const EnvironmentLibrary& one) { return one.component == component; });
+  return contains(declined_, component)
+             ? nullptr
+             : find_first(intact_, [&](const EnvironmentLibrary& one) { return one.component == component; });
 }
 
 Request EnvironmentSources::without_its_own(Request request) const {
   std::erase_if(request.components, [&](const ComponentRequest& one) {
-    const auto* library = one.library != nullptr && separate_library_of(one.name) != nullptr ? usable(one.name) : nullptr;
+    const auto* library =
+        one.library != nullptr && separate_library_of(one.name) != nullptr ? usable(one.name) : nullptr;
     // Under a lock, what the user names stays the lock's to give.
     return library != nullptr && (locked_ == nullptr || !one.why.empty());
   });
@@ -59,13 +67,19 @@ Request EnvironmentSources::without_its_own(Request request) const {
 void EnvironmentSources::supply(Selection& selection, const Selection* kept) const {
   for (const auto& library : intact_) {
     const auto* held = kept != nullptr ? kept->find(library.component) : nullptr;
-    if (usable(library.component) == nullptr || library.cuda_major != selection.release[0] || (held != nullptr && held->source<Environment>() == nullptr)) {
+    if (usable(library.component) == nullptr || library.cuda_major != selection.release[0] ||
+        (held != nullptr && held->source<Environment>() == nullptr)) {
       continue;
     }
-    auto* component = find_first(selection.components, [&](const Component& one) { return one.name == library.component && one.platform == selection.platform; });
+    auto* component = find_first(selection.components, [&](const Component& one) {
+      return one.name == library.component && one.platform == selection.platform;
+    });
     if (const auto* separate = separate_library_of(library.component); separate != nullptr && locked_ == nullptr) {
       component = component != nullptr ? component : &selection.components.emplace_back();
-      *component = {.name = library.component, .title = separate->title, .platform = selection.platform, .manifest = {separate->product, library.version.text()}};
+      *component = {.name = library.component,
+                    .title = separate->title,
+                    .platform = selection.platform,
+                    .manifest = {separate->product, library.version.text()}};
     }
     if (component == nullptr || component->contents.static_libraries) {
       continue;
@@ -86,9 +100,11 @@ void EnvironmentSources::supply(Selection& selection, const Selection* kept) con
 bool EnvironmentSources::accounts_for(const Selection& tree) const {
   return std::ranges::all_of(tree.components, [&](const Component& component) {
     const auto* source = component.source<Environment>();
-    const auto is_it = [&](const EnvironmentLibrary& library) { return library.wheel.identity.sha256 == source->file.sha256; };
+    const auto is_it = [&](const EnvironmentLibrary& library) {
+      return library.wheel.identity.sha256 == source->file.sha256;
+    };
     return source == nullptr || std::ranges::any_of(intact_, is_it);
   });
 }
 
-} // namespace cudaup
+}  // namespace cudaup

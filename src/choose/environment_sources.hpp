@@ -29,4 +29,4 @@ class EnvironmentSources {
   const Selection* locked_ = nullptr;
 };
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -1,24 +1,35 @@
 #include "choose/installed_choice.hpp"
 
+#include "base/overloaded.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 #include "toolkit/installed.hpp"
-#include "base/overloaded.hpp"
 
 namespace cudaup {
 namespace {
 
 // How good a tree's claim is to serve a request, the best first.
-enum class Claim : std::uint8_t { made_for_this_folder, own, last_resort, lends_its_release, none };
+enum class Claim : std::uint8_t { made_for_this_place, own, last_resort, lends_its_release, none };
 
 Claim claim_if(bool condition, Claim claim) {
   return condition ? claim : Claim::none;
 }
 
-// Formats 1 and 2 shared a lock's tree among all projects whose locks name what it holds.
+// Formats 1 and 2 shared a lock's tree among all projects with that lock. A project keeps the one that it had.
 Claim claim_of_shared_locked_tree(const Selection& tree, const Situation& situation) {
-  const auto is_locked = [&](const Component& one) { return situation.locked->find(one) != nullptr || one.source<Environment>() != nullptr; };
-  return claim_if(situation.locked != nullptr && std::ranges::all_of(tree.components, is_locked), Claim::last_resort);
+  const auto is_locked = [&](const Component& one) {
+    return situation.locked->find(one) != nullptr || one.source<Environment>() != nullptr;
+  };
+  if (situation.locked == nullptr || !std::ranges::all_of(tree.components, is_locked) ||
+      (!tree.stubbed_libraries().empty() && !situation.asked.allows_stubs())) {
+    return Claim::none;
+  }
+  const auto is_what_the_lock_gives = [&](const Component& one) {
+    const auto* pinned = situation.locked->find(one);
+    const auto* cheapest = pinned != nullptr ? pinned->part_with(situation.asked.contents_for({})) : nullptr;
+    return !one.is_library() || cheapest == nullptr || one.has_part({cheapest->source, one.contents});
+  };
+  return std::ranges::all_of(tree.components, is_what_the_lock_gives) ? Claim::made_for_this_place : Claim::last_resort;
 }
 
 // For a tree that is another owner's.
@@ -28,32 +39,36 @@ Claim claim_of_another(const Toolkit& toolkit, const Situation& situation, Conte
   const bool allows_stubs = situation.asked.allows_stubs();
   const auto is_here = [&](const std::string& folder) { return os::is_within(context.folder, folder); };
   return std::visit(
-      Overloaded{
-          [&](const Everyone&) {
-            // Format 2 kept stubs in the shared tree.
-            const bool may_serve = toolkit.is_adopted || (allows_stubs && !toolkit.selection.stubbed_libraries().empty());
-            return claim_if(!is_locked, may_serve ? Claim::last_resort : Claim::lends_its_release);
-          },
-          [&](const LinkOnly&) { return claim_if(!is_locked, Claim::lends_its_release); },
-          [&](const LockedProject& project) {
-            return project.folder.empty() ? claim_of_shared_locked_tree(toolkit.selection, situation) : Claim::none;
-          },
-          [&](const PythonEnvironment& python) {
-            const bool is_of_format_2 = python.frameworks.empty() && toolkit.selection.uses_an_environment();
-            return claim_if(is_of_format_2 && !is_locked, Claim::last_resort);
-          },
-          [&](const Workspace& job) { return claim_if(is_here(job.folder) && job.link_only == allows_stubs, Claim::made_for_this_folder); },
-          [&](const RestoredBundle& bundle) {
-            if (!bundle.folder.empty()) {
-              return claim_if(is_here(bundle.folder), is_locked ? Claim::last_resort : Claim::own);
-            }
-            return claim_if(!is_locked, situation.user.project ? Claim::last_resort : Claim::own);
-          },
-          [&](const Unrecorded&) {
-            return is_locked ? claim_of_shared_locked_tree(toolkit.selection, situation)
-                             : claim_if(is_for_everyone && context.manifests_at_hand_confirm(toolkit.selection), Claim::own);
-          },
-          [](const Prefix&) { return Claim::none; }},
+      Overloaded{[&](const Everyone&) {
+                   // Format 2 kept stubs in the shared tree.
+                   const bool may_serve =
+                       toolkit.is_adopted || (allows_stubs && !toolkit.selection.stubbed_libraries().empty());
+                   return claim_if(!is_locked, may_serve ? Claim::last_resort : Claim::lends_its_release);
+                 },
+                 [&](const LinkOnly&) { return claim_if(!is_locked, Claim::lends_its_release); },
+                 [&](const LockedProject& project) {
+                   return project.folder.empty() ? claim_of_shared_locked_tree(toolkit.selection, situation)
+                                                 : Claim::none;
+                 },
+                 [&](const PythonEnvironment& python) {
+                   const bool is_of_format_2 = python.frameworks.empty() && toolkit.selection.uses_an_environment();
+                   return claim_if(is_of_format_2 && !is_locked, Claim::last_resort);
+                 },
+                 [&](const Workspace& job) {
+                   return claim_if(is_here(job.folder) && job.link_only == allows_stubs, Claim::made_for_this_place);
+                 },
+                 [&](const RestoredBundle& bundle) {
+                   if (!bundle.folder.empty()) {
+                     return claim_if(is_here(bundle.folder), is_locked ? Claim::last_resort : Claim::own);
+                   }
+                   return claim_if(!is_locked, situation.user.project ? Claim::last_resort : Claim::own);
+                 },
+                 [&](const Unrecorded&) {
+                   return is_locked ? claim_of_shared_locked_tree(toolkit.selection, situation)
+                                    : claim_if(is_for_everyone && context.manifests_at_hand_confirm(toolkit.selection),
+                                               Claim::own);
+                 },
+                 [](const Prefix&) { return Claim::none; }},
       toolkit.owner);
 }
 
@@ -161,11 +176,13 @@ std::vector<Toolkit> trees_for(const Situation& situation, const VersionRange& r
   return trees;
 }
 
-std::vector<Match> installed_matches(const Request& request, Among among, const Situation& situation, Context& context) {
+std::vector<Match> installed_matches(const Request& request, Among among, const Situation& situation,
+                                     Context& context) {
   std::vector<Candidate> candidates;
   for (const auto& toolkit : trees_within(request.releases(), situation, context)) {
     const auto claim = claim_of(toolkit, situation, context);
-    const bool is_ours_to_install = !toolkit.is_adopted || (situation.purpose != Purpose::install && among == Among::serving);
+    const bool is_ours_to_install =
+        !toolkit.is_adopted || (situation.purpose != Purpose::install && among == Among::serving);
     if (!is_ours_to_install || claim > (among == Among::serving ? Claim::last_resort : Claim::lends_its_release)) {
       continue;
     }

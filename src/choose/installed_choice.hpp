@@ -30,4 +30,4 @@ std::vector<Match> installed_matches(const Request& request, Among among, const 
 // Whether an install for this request may add to the tree.
 bool may_grow(const Toolkit& toolkit, const Situation& situation);
 
-} // namespace cudaup
+}  // namespace cudaup

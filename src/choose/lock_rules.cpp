@@ -19,7 +19,9 @@ Error stale(const UserRequest& user, const std::string& cause) {
 // The flags that bear on which components a lock holds. A new `-c` would replace the locked list, so it is repeated.
 Words words_to_lock(const UserRequest& user) {
   auto words = user.flags;
-  std::erase_if(words, [](const auto& word) { return word.first != "components" && word.first != "target" && word.first != "compat" && word.first != for_key; });
+  std::erase_if(words, [](const auto& word) {
+    return word.first != "components" && word.first != "target" && word.first != "compat" && word.first != for_key;
+  });
   if (const auto locked = value_of(user.lock.value().request, "components"); words.contains("components")) {
     words["components"] = join_lists({locked.empty() ? "compiler" : locked, words.at("components")});
   }
@@ -77,8 +79,10 @@ const Selection& locked_selection(const UserRequest& user, const std::string& pl
   const auto words = lock.words_beside(user.project.value().words);
   const auto own = (words == user.words ? user.request : parse_request(words, platform)).on(platform);
   const auto plan = own.names_a_toolkit() ? std::nullopt : plan_within_fixed(own, *selection);
-  const bool has_lost_a_component = plan && words != lock.request && plan->selection.components.size() != selection->components.size();
-  if (!plan || (has_lost_a_component && !lock.has_link_only_libraries) || value_of(words, "pick") != value_of(lock.request, "pick")) {
+  const bool has_lost_a_component =
+      plan && words != lock.request && plan->selection.components.size() != selection->components.size();
+  if (!plan || (has_lost_a_component && !lock.has_link_only_libraries) ||
+      value_of(words, "pick") != value_of(lock.request, "pick")) {
     throw stale(
         user, "it does not hold what the project asks for: " + (words.empty() ? "the compiler" : as_arguments(words)));
   }
@@ -94,7 +98,8 @@ void require_locked_release_fits(const Request& request, const Selection& locked
                                  const Settings& settings) {
   if (settings.locked) {
     throw Error(Fault::input, fmt::format("{} does not hold all of {}", lock_name(user), as_arguments(user.words)),
-                fmt::format("drop --locked, or add that to the lock with `{}`", trim("cudaup lock " + as_arguments(words_to_lock(user)))));
+                fmt::format("drop --locked, or add that to the lock with `{}`",
+                            trim("cudaup lock " + as_arguments(words_to_lock(user)))));
   }
   if (const auto conflict = resolve(request.at(locked.release), {}, Suggest::nothing).conflict) {
     throw against_lock(conflict->as_error(), locked, user);
@@ -109,7 +114,7 @@ Plan extend_lock(const Request& request, const Selection& locked, const UserRequ
     throw against_lock(result.conflict.value().as_error(), locked, user);
   }
   for (const auto& component : result.plan->selection.components) {
-if (!locked.can_take({.release = locked.release, .platform = locked.platform, .components = {component}})) {
+    if (!locked.can_take({.release = locked.release, .platform = locked.platform, .components = {component}})) {
       throw against_lock(Error(Fault::unsatisfiable, "it has another version of " + short_name(component.name)), locked,
                          user);
     }

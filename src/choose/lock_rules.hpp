@@ -1,9 +1,9 @@
 #pragma once
 
-#include "request/user_request.hpp"
-#include "resolve/resolver.hpp"
 #include "choose/context.hpp"
 #include "choose/settings.hpp"
+#include "request/user_request.hpp"
+#include "resolve/resolver.hpp"
 
 namespace cudaup {
 

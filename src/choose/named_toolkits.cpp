@@ -12,7 +12,8 @@ Toolkit toolkit_meant_by(const Spec& spec, const std::optional<Home>& home) {
   if (std::holds_alternative<SystemToolkit>(spec)) {
     auto foreign = foreign_toolkits();
     if (foreign.empty()) {
-      throw Error(Fault::unsatisfiable, "`local` means the system's own toolkit, and none was found", "set CUDA_HOME to it, or name a version to install");
+      throw Error(Fault::unsatisfiable, "`local` means the system's own toolkit, and none was found",
+                  "set CUDA_HOME to it, or name a version to install");
     }
     return std::move(foreign.front());
   }
@@ -48,4 +49,4 @@ Toolkit foreign_toolkit_in(const Path& root) {
   return std::move(*toolkit);
 }
 
-} // namespace cudaup
+}  // namespace cudaup

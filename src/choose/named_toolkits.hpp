@@ -15,4 +15,4 @@ Toolkit toolkit_meant_by(const Spec& spec, const std::optional<Home>& home);
 std::vector<Toolkit> foreign_toolkits();
 Toolkit foreign_toolkit_in(const Path& root);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "choose/this_machine.hpp"
 #include "catalog/releases.hpp"
+#include "choose/this_machine.hpp"
 
 namespace cudaup {
 namespace {
@@ -87,8 +87,11 @@ Request request_for(const Component& component, const Selection& earlier, Reques
   const auto& contents = component.contents;
   // A name that brings its static form unasked does not do so beside stubs.
   const auto with_static = contents.has_stubs() ? StaticLibraries::required : StaticLibraries::where_published;
-  request.components = {{.typed = component.name, .name = component.name, .library = library, .with_libraries = false,
-      .static_libraries = contents.static_libraries ? with_static : StaticLibraries::no}};
+  request.components = {{.typed = component.name,
+                         .name = component.name,
+                         .library = library,
+                         .with_libraries = false,
+                         .static_libraries = contents.static_libraries ? with_static : StaticLibraries::no}};
   request.without.clear();
   request.static_libraries.reset();
   request.link_only = contents.has_stubs();
@@ -150,7 +153,9 @@ Error conflict_error(const Conflict& conflict, const UserRequest& user, const Re
   if (const auto& nearest = conflict.nearest) {
     auto words = respelled(user.words, request, nearest->request);
     // With --for, -c only adds. What must be given up is then spelled out without it.
-    if (value_of(words, "components") != value_of(user.words, "components") || !std::ranges::all_of(request.claims, [&](const ReleaseClaim& claim) { return claim.accepted.holds(nearest->release); })) {
+    if (value_of(words, "components") != value_of(user.words, "components") ||
+        !std::ranges::all_of(request.claims,
+                             [&](const ReleaseClaim& claim) { return claim.accepted.holds(nearest->release); })) {
       words.erase(for_key);
       if (user.inference) {
         words["components"] = word_with(WordId::components).demands.spell(nearest->request);
@@ -192,11 +197,13 @@ void carry_over(const Selection& earlier, const Request& request, Plan& plan, Co
   auto& selection = plan.selection;
   for (const auto& component : earlier.components) {
     const auto* planned = selection.find(component);
-    if (component.source<Environment>() != nullptr || (planned != nullptr && planned->contents.covers(component.contents))) {
+    if (component.source<Environment>() != nullptr ||
+        (planned != nullptr && planned->contents.covers(component.contents))) {
       continue;
     }
     if (component.contents.has_stubs() && !request.allows_stubs()) {
-      plan.warnings.push_back(fmt::format("the link stubs of {} are not carried over: add --link-only to have them", short_name(component.name)));
+      plan.warnings.push_back(fmt::format("the link stubs of {} are not carried over: add --link-only to have them",
+                                          short_name(component.name)));
       continue;
     }
     auto one = request_for(component, earlier, request.at(selection.release));

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "choose/context.hpp"
 #include "request/user_request.hpp"
 #include "resolve/resolver.hpp"
-#include "choose/context.hpp"
 
 namespace cudaup {
 

@@ -1,13 +1,13 @@
 #include "choose/reasons.hpp"
 
-
 namespace cudaup {
 namespace {
 
 // Releases move files between components, so a name may stand for the component that has them in this one.
 bool is_provided_by(const std::string& name, const Component& component, const Selection& selection) {
   const auto* info = component_facts().component(name);
-  return name == component.name || (info != nullptr && contains(info->found_in, component.name) && selection.find(name) == nullptr);
+  return name == component.name ||
+         (info != nullptr && contains(info->found_in, component.name) && selection.find(name) == nullptr);
 }
 
 Strings needs_of(const Component& component) {
@@ -28,7 +28,8 @@ std::string reason_for(const Component& component, const Selection& selection, c
     return "";
   }
   const auto is_asked = [](const ComponentRequest& one) { return !one.why.empty() || one.is_required(); };
-  const auto* item = find_first(request.components, [&](const ComponentRequest& one) { return is_asked(one) && one.name == component.name; });
+  const auto* item = find_first(
+      request.components, [&](const ComponentRequest& one) { return is_asked(one) && one.name == component.name; });
   item = item != nullptr ? item : find_first(request.components, [&](const ComponentRequest& one) {
     return is_asked(one) && (stands_for(one.name, component.name) || is_provided_by(one.name, component, selection));
   });
@@ -47,4 +48,4 @@ std::string reason_for(const Component& component, const Selection& selection, c
   return "another component needs it";
 }
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -12,7 +12,7 @@ enum class Purpose : std::uint8_t {
   run,       // also an adopted one; installed if none fits
   activate,  // as `run`, and where no components were named, whichever it has; never installed
   copy,      // its archives are wanted, so neither this machine nor what is installed counts
- record,  // as `copy`, but only its components and their versions are wanted, and no sources
+  record,    // as `copy`, but only its components and their versions are wanted, and no sources
 };
 
 // Whether this machine and its installed toolkits have a say.
@@ -28,8 +28,8 @@ struct Settings {
   bool upgrade = false;
   // A CI job's folder. It gets writable trees of its own, which are the same whether they come from a cache or not.
   std::optional<Path> workspace;
-// What an earlier step of the same job installed. The toolkit is to have all of that too.
-std::optional<Path> earlier_tree;
+  // What an earlier step of the same job installed. The toolkit is to have all of that too.
+  std::optional<Path> earlier_tree;
 };
 
 }  // namespace cudaup

@@ -32,7 +32,8 @@ Owner owner_for(const Situation& situation) {
 }  // namespace
 
 Situation Situation::gather(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context) {
-  Situation situation{user, settings, purpose, !is_for_this_machine(purpose) ? user.request : filled_in(user.request, context)};
+  Situation situation{user, settings, purpose,
+                      !is_for_this_machine(purpose) ? user.request : filled_in(user.request, context)};
   auto& asked = situation.asked;
   if (must_follow_lock(user, settings, context.reporter)) {
     situation.locked = &locked_selection(user, asked.platform);
@@ -47,7 +48,8 @@ Situation Situation::gather(const UserRequest& user, const Settings& settings, P
   }
   situation.request = situation.environment.without_its_own(asked);
   if (const auto* locked = situation.locked) {
-    situation.request.drop_incidental_components_unless([&](const std::string& name) { return locked->find(name) != nullptr; });
+    situation.request.drop_incidental_components_unless(
+        [&](const std::string& name) { return locked->find(name) != nullptr; });
   }
   situation.earlier = settings.earlier_tree && !settings.prefix ? open_if_sound(*settings.earlier_tree) : std::nullopt;
   situation.owner = owner_for(situation);
@@ -62,12 +64,13 @@ bool Situation::may_install() const {
 bool Situation::allows_sources_of(const Selection& tree, const Selection& plan) const {
   const auto came_from_a_wheel = [&](const Component& wanted) {
     const auto* own = tree.find(wanted);
-    return own != nullptr && std::ranges::any_of(own->parts, [](const Part& part) { return file_of(part.source).is_wheel(); });
+    return own != nullptr &&
+           std::ranges::any_of(own->parts, [](const Part& part) { return file_of(part.source).is_wheel(); });
   };
   // A toolkit that is pointed at, and only used, may link into any environment.
- const bool is_taken_as_it_is = request.names_a_toolkit() || (settings.prefix && !may_install());
+  const bool is_taken_as_it_is = request.names_a_toolkit() || (settings.prefix && !may_install());
   return (locked == nullptr || tree.follows(*locked)) && (is_taken_as_it_is || environment.accounts_for(tree)) &&
          !(request.forbids_wheels && std::ranges::any_of(plan.components, came_from_a_wheel));
 }
 
-} // namespace cudaup
+}  // namespace cudaup

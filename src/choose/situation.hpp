@@ -19,12 +19,12 @@ struct Situation {
   const UserRequest& user;
   const Settings& settings;
   Purpose purpose;
-  Request asked;    // the user's, with `auto` and its like filled in
-  Request request;  // the same, less what the environment or the lock settles
+  Request asked;                      // the user's, with `auto` and its like filled in
+  Request request;                    // the same, less what the environment or the lock settles
   const Selection* locked = nullptr;  // null unless a lock is followed
   EnvironmentSources environment;
   std::optional<Toolkit> earlier;  // what an earlier step of the job installed
-  Owner owner;  // of a tree that is made for this request
+  Owner owner;                     // of a tree that is made for this request
 };
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -1,6 +1,7 @@
 #include "choose/source_choice.hpp"
 
 #include <fmt/format.h>
+
 #include "base/parallel.hpp"
 #include "catalog/wheels.hpp"
 #include "fetch/download.hpp"
@@ -19,7 +20,8 @@ void for_each_component(Selection& selection, const std::function<bool(const Com
       meant.push_back(&component);
     }
   }
-  parallel_for(meant.size(), 2 * downloads_at_once, Cancel::root(), [&](std::size_t i, const Cancel& cancel) { work(*meant[i], cancel); });
+  parallel_for(meant.size(), 2 * downloads_at_once, Cancel::root(),
+               [&](std::size_t i, const Cancel& cancel) { work(*meant[i], cancel); });
 }
 
 bool may_come_as_wheel(const Component& component, const Request& request) {
@@ -37,8 +39,8 @@ std::optional<Archive> listed_wheel(const Component& component, const Version& r
   const auto version = Version::try_parse(component.version).value_or(Version{});
   const auto& glibc = request.glibc ? request.glibc : request.host_glibc;
   const auto fits = [&](const WheelLink& wheel) {
-    return wheel.platform == component.platform && wheel.is_version(version, facts.version_numbers) && !wheel.is_yanked &&
-           (!glibc || oldest_glibc_for(wheel.file) <= *glibc);
+    return wheel.platform == component.platform && wheel.is_version(version, facts.version_numbers) &&
+           !wheel.is_yanked && (!glibc || oldest_glibc_for(wheel.file) <= *glibc);
   };
   return servers.find_wheel(facts.project_for(release[0]), fits, pages, cancel);
 }
@@ -57,7 +59,11 @@ void take_size_from(const Archive& wheel, Component& component) {
 class SourceChooser {
  public:
   SourceChooser(const Version& release, const std::vector<Store>& stores, const Request& request, Context& context)
-      : release_(release), stores_(stores), request_(request), servers_(context.servers()), reporter_(context.reporter) {}
+      : release_(release),
+        stores_(stores),
+        request_(request),
+        servers_(context.servers()),
+        reporter_(context.reporter) {}
 
   // Of the sources that a lock pins.
   Part choose_among(const Component& pinned, const Component& component) {
@@ -81,10 +87,13 @@ class SourceChooser {
     };
     const bool is_zip = component.archive.format == Archive::Format::zip && component.is_library();
     auto own_archive = from(component.archive, is_zip);
-    if (contents.static_libraries || !may_come_as_wheel(component, request_) || (!component.archive.is_wheel() && is_stored({component, own_archive}, stores_))) {
+    if (contents.static_libraries || !may_come_as_wheel(component, request_) ||
+        (!component.archive.is_wheel() && is_stored({component, own_archive}, stores_))) {
       return own_archive;
     }
-    if (auto wheel = stores_.empty() ? std::nullopt : listed_wheel(component, release_, request_, Servers::Pages::cached_only, servers_, cancel)) {
+    if (auto wheel = stores_.empty()
+                         ? std::nullopt
+                         : listed_wheel(component, release_, request_, Servers::Pages::cached_only, servers_, cancel)) {
       wheel->size = servers_.known_size(*wheel);
       if (is_stored({component, from(*wheel, true)}, stores_)) {
         take_size_from(*wheel, component);
@@ -107,9 +116,11 @@ class SourceChooser {
     if (component.archive.is_wheel() || component.demand == Component::Demand::incidental) {
       return;
     }
-    const auto cost = fmt::format("{} comes from its redist archive, which is {} and slower to unpack", short_name(component.name), human_bytes(component.archive.size));
+    const auto cost = fmt::format("{} comes from its redist archive, which is {} and slower to unpack",
+                                  short_name(component.name), human_bytes(component.archive.size));
     if (const auto* index = servers_.named_index()) {
-      reporter_.warn(fmt::format("the index {} has no wheel of version {} to use, so {}", index->origin.locate(""), component.version, cost));
+      reporter_.warn(fmt::format("the index {} has no wheel of version {} to use, so {}", index->origin.locate(""),
+                                 component.version, cost));
     } else if (servers_.went_without_an_index()) {
       reporter_.info("without its wheel, " + cost);
     }
@@ -122,7 +133,8 @@ class SourceChooser {
   Reporter& reporter_;
 };
 
-void leave_out_costly_extras(Plan& plan, const Selection* tree, const std::vector<Store>& stores, bool may_be_an_accident) {
+void leave_out_costly_extras(Plan& plan, const Selection* tree, const std::vector<Store>& stores,
+                             bool may_be_an_accident) {
   auto& selection = plan.selection;
   Strings names;
   std::erase_if(selection.components, [&](const Component& component) {
@@ -131,17 +143,20 @@ void leave_out_costly_extras(Plan& plan, const Selection* tree, const std::vecto
     }
     const Piece piece{component, component.parts.at(0)};
     const auto& supplier = supplier_of(piece.part.source);
-    const bool is_free = supplier.yields_several() || (tree != nullptr && tree->covers(component)) || is_stored(piece, stores);
+    const bool is_free =
+        supplier.yields_several() || (tree != nullptr && tree->covers(component)) || is_stored(piece, stores);
     const bool is_too_costly = !is_free && supplier.download_size(piece) > mebibyte;
     if (is_too_costly) {
       // Once the index answers again, an install completes the toolkit.
-      add_once(may_be_an_accident && component.is_library() ? selection.left_out : selection.too_costly, component.name);
+      add_once(may_be_an_accident && component.is_library() ? selection.left_out : selection.too_costly,
+               component.name);
       add_once(names, short_name(component.name));
     }
     return is_too_costly;
   });
   if (!names.empty()) {
-    plan.warnings.push_back(fmt::format("left out, as each would cost a whole archive: {}; name one with -c to have it", join(names, ", ")));
+    plan.warnings.push_back(fmt::format("left out, as each would cost a whole archive: {}; name one with -c to have it",
+                                        join(names, ", ")));
   }
 }
 
@@ -150,12 +165,15 @@ Sha256 digest_of_link_parts(const Archive& zip, const Component& component, Cont
   Progress unshown;
   const auto parts = fetch_link_parts({zip}, context.servers(), unshown, context.reporter, cancel);
   if (!parts) {
-    context.reporter.warn(fmt::format("{} for {} cannot be had in parts, so link-only installs from this lock fetch all of it", component.name, component.platform));
+    context.reporter.warn(
+        fmt::format("{} for {} cannot be had in parts, so link-only installs from this lock fetch all of it",
+                    component.name, component.platform));
   }
   return parts ? parts->digest : Sha256();
 }
 
-void pin_component(Component& component, const Component* kept, const Version& release, const Request& request, Context& context, const Cancel& cancel) {
+void pin_component(Component& component, const Component* kept, const Version& release, const Request& request,
+                   Context& context, const Cancel& cancel) {
   auto& servers = context.servers();
   const auto* kept_wheel = kept != nullptr && !request.forbids_wheels ? kept->source<Wheel>() : nullptr;
   auto wheel = kept_wheel != nullptr ? std::optional(kept_wheel->file) : std::nullopt;
@@ -163,7 +181,8 @@ void pin_component(Component& component, const Component* kept, const Version& r
     wheel = listed_wheel(component, release, request, Servers::Pages::fresh, servers, cancel);
     const auto extent = wheel ? servers.measure(*wheel, cancel) : std::nullopt;
     if (wheel && !extent) {
-      throw Error(Fault::network, "the index lists " + wheel->path + ", and does not have it", "tell whoever runs the index, or add --source redist");
+      throw Error(Fault::network, "the index lists " + wheel->path + ", and does not have it",
+                  "tell whoever runs the index, or add --source redist");
     }
     if (wheel && extent) {
       wheel->size = extent->size;
@@ -173,7 +192,8 @@ void pin_component(Component& component, const Component* kept, const Version& r
 
   Sha256 digest;
   const auto& zip = wheel ? *wheel : component.archive;
-  if (const auto* parts = kept != nullptr ? kept->source<ZipParts>() : nullptr; parts != nullptr && parts->file == zip) {
+  if (const auto* parts = kept != nullptr ? kept->source<ZipParts>() : nullptr;
+      parts != nullptr && parts->file == zip) {
     digest = parts->digest;
   } else if (wheel || (component.is_library() && zip.format == Archive::Format::zip && servers.measure(zip, cancel))) {
     digest = digest_of_link_parts(zip, component, context, cancel);
@@ -183,7 +203,8 @@ void pin_component(Component& component, const Component* kept, const Version& r
 
 }  // namespace
 
-void choose_sources(Plan& plan, const Selection* tree, const std::vector<Store>& stores, const Situation& situation, Context& context) {
+void choose_sources(Plan& plan, const Selection* tree, const std::vector<Store>& stores, const Situation& situation,
+                    Context& context) {
   auto& selection = plan.selection;
   for (auto& component : selection.components) {
     if (component.parts.empty() && tree != nullptr && tree->covers(component)) {
@@ -202,12 +223,15 @@ void choose_sources(Plan& plan, const Selection* tree, const std::vector<Store>&
 
 void pin_all_sources(Selection& selection, const Selection* kept, const Request& request, Context& context) {
   context.servers();  // Set up before the threads share it.
-  for_each_component(selection, [](const Component&) { return true; }, [&](Component& component, const Cancel& cancel) {
-    const auto* before = kept != nullptr ? kept->find(component) : nullptr;
-    in_context("cannot pin " + component.name + " for " + component.platform, [&] {
-      pin_component(component, before != nullptr && before->same_version(component) ? before : nullptr, selection.release, request, context, cancel);
-    });
-  });
+  for_each_component(
+      selection, [](const Component&) { return true; },
+      [&](Component& component, const Cancel& cancel) {
+        const auto* before = kept != nullptr ? kept->find(component) : nullptr;
+        in_context("cannot pin " + component.name + " for " + component.platform, [&] {
+          pin_component(component, before != nullptr && before->same_version(component) ? before : nullptr,
+                        selection.release, request, context, cancel);
+        });
+      });
 }
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -84,8 +84,12 @@ Request filled_in(Request request, Context& context) {
       context.reporter.warn("--driver auto rules nothing out, as " + why_no_driver());
     }
   }
-  if (wanted.glibc) { request.glibc = glibc_here(); }
- if (request.platform == native_platform() && request.target.empty()) { request.host_glibc = glibc_here(); }
+  if (wanted.glibc) {
+    request.glibc = glibc_here();
+  }
+  if (request.platform == native_platform() && request.target.empty()) {
+    request.host_glibc = glibc_here();
+  }
   return request;
 }
 

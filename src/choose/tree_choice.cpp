@@ -9,9 +9,11 @@ namespace {
 
 // A later step adds to the job's toolkit. Stubs and links into an environment go into a copy of it, so that the next
 // job's first step finds the tree as it asked for it.
-std::optional<TreeChoice> continue_job(Plan& plan, const Toolkit& earlier, const Situation& situation, Reporter& reporter) {
+std::optional<TreeChoice> continue_job(Plan& plan, const Toolkit& earlier, const Situation& situation,
+                                       Reporter& reporter) {
   if (!earlier.selection.can_take(plan.selection)) {
-    reporter.warn("this cannot be added to the job's earlier toolkit, which has " + earlier.selection.component_names() + ", and so takes its place");
+    reporter.warn("this cannot be added to the job's earlier toolkit, which has " +
+                  earlier.selection.component_names() + ", and so takes its place");
     return std::nullopt;
   }
   const bool brings_first_links = plan.selection.uses_an_environment() && !earlier.selection.uses_an_environment();
@@ -26,14 +28,18 @@ std::optional<TreeChoice> continue_job(Plan& plan, const Toolkit& earlier, const
 }  // namespace
 
 TreeChoice choose_tree(Plan& plan, const Toolkit* base, const Situation& situation, Context& context) {
-  if (auto choice = situation.earlier ? continue_job(plan, *situation.earlier, situation, context.reporter) : std::nullopt) {
+  if (auto choice =
+          situation.earlier ? continue_job(plan, *situation.earlier, situation, context.reporter) : std::nullopt) {
     return std::move(*choice);
   }
-  const auto fits = [&](const Toolkit& tree) { return tree.selection.can_take(plan.selection) && situation.allows_sources_of(tree.selection, plan.selection); };
+  const auto fits = [&](const Toolkit& tree) {
+    return tree.selection.can_take(plan.selection) && situation.allows_sources_of(tree.selection, plan.selection);
+  };
   // A site's toolkit cannot grow, so the user gets all of it, from the site's store, with what it lacks.
   if (base != nullptr && base->in_site_home && base->owner == situation.owner && fits(*base)) {
     auto inherited = base->selection;
-    std::erase_if(inherited.components, [&](const Component& one) { return one.contents.has_stubs() && !situation.asked.allows_stubs(); });
+    std::erase_if(inherited.components,
+                  [&](const Component& one) { return one.contents.has_stubs() && !situation.asked.allows_stubs(); });
     plan.selection.add(inherited);
   }
 
@@ -42,7 +48,8 @@ TreeChoice choose_tree(Plan& plan, const Toolkit* base, const Situation& situati
     const bool is_base = base != nullptr && tree.root == base->root;
     if (!fits(tree) && !tree.in_site_home) {
       choice.destination.avoided.push_back(tree.name);
-    } else if (may_grow(tree, situation) && (is_base || (!choice.tree && (situation.settings.prefix || tree.owner == situation.owner)))) {
+    } else if (may_grow(tree, situation) &&
+               (is_base || (!choice.tree && (situation.settings.prefix || tree.owner == situation.owner)))) {
       choice.tree = tree;
     }
   }
@@ -66,4 +73,4 @@ bool has_link_only_tree(const Home& home, const VersionRange& releases, Owner ow
   return std::ranges::find(trees, owner, &Toolkit::owner) != trees.end();
 }
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -17,4 +17,4 @@ TreeChoice choose_tree(Plan& plan, const Toolkit* base, const Situation& situati
 // Whether a request like this owner's would find a tree if it said link-only.
 bool has_link_only_tree(const Home& home, const VersionRange& releases, Owner owner);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "choose/context.hpp"
-#include "matrix/matrix_check.hpp"
 #include "choose/settings.hpp"
 #include "ci/cache_policy.hpp"
+#include "matrix/matrix_check.hpp"
 
 namespace cudaup {
 

@@ -4,18 +4,18 @@
 
 #include <mutex>
 
-#include "jobs/bundling.hpp"
-#include "jobs/activating.hpp"
-#include "choose/planning.hpp"
-#include "jobs/upkeep.hpp"
 #include "base/embedded.hpp"
 #include "bundle/writer.hpp"
+#include "choose/planning.hpp"
 #include "ci/earlier_use.hpp"
 #include "ci/github.hpp"
 #include "ci/jimver.hpp"
 #include "ci/windows_job.hpp"
 #include "host/machine.hpp"
 #include "host/visual_studio.hpp"
+#include "jobs/activating.hpp"
+#include "jobs/bundling.hpp"
+#include "jobs/upkeep.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
@@ -78,9 +78,9 @@ class Job {
         is_jimver_(is_jimver),
         context_(context),
         emit_(emit),
-        settings_(settings_for_job()), user_(request_for_job()),
+        settings_(settings_for_job()),
+        user_(request_for_job()),
         decision_(decide(user_, settings_, Purpose::install, context)) {
-    
     const auto& selection = choice_of(decision_).plan.selection;
     const auto prefix = settings_.prefix ? os::display(*settings_.prefix) : "";
     key_ = fmt::format("cudaup-{}-{}-{}-{}", stored_format, selection.platform, selection.release.text(),
@@ -146,7 +146,8 @@ class Job {
     for (auto& component : is_jimver_ ? std::span(given.request.components) : std::span<ComponentRequest>()) {
       component.static_libraries = std::max(component.static_libraries, StaticLibraries::where_published);
     }
-    return read_request(earlier_ ? earlier_->carried_into(given) : given, {Rank::project, settings_.prefix.has_value()}, context_);
+    return read_request(earlier_ ? earlier_->carried_into(given) : given, {Rank::project, settings_.prefix.has_value()},
+                        context_);
   }
 
   // A tree that already holds something would make the bundle differ from its key. One that links into a Python

@@ -26,7 +26,7 @@ bool caching_pays(const Selection& selection, std::size_t cores) {
   double deflated = 0;
   double bundle = 0;
   for (const auto& piece : pieces_of(selection.components)) {
-const auto& [component, part] = piece;
+    const auto& [component, part] = piece;
     if (component.archive.is_installer()) {
       return true;  // 3 GB, for any part of it.
     }
@@ -38,7 +38,7 @@ const auto& [component, part] = piece;
     unsplit_xz = component.name == "cuda_nvcc" && !is_zip && selection.release[0] < 13 ? size : unsplit_xz;
     const bool is_filtered = is_library && !part.contents.static_libraries;
     bundle += is_library && part.contents.has_stubs() ? 0
-              : is_zip                                            ? size
+              : is_zip                                ? size
                        : size * bundle_per_xz * (is_filtered ? share_of_shared_libraries : 1);
   }
   const auto decoding = std::max(xz / static_cast<double>(cores), unsplit_xz) / xz_per_core + deflated / inflate_speed;

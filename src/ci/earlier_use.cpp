@@ -40,7 +40,8 @@ void EarlierUse::write(const Path& note) const {
 Layer EarlierUse::carried_into(const Layer& next) const {
   using enum WordId;
   Words choices;
-  for (const auto word : {arch, host_compiler, allow_unsupported_compiler, fetch_compiler, standard, library_path, compat, target, platform, pick}) {
+  for (const auto word : {arch, host_compiler, allow_unsupported_compiler, fetch_compiler, standard, library_path,
+                          compat, target, platform, pick}) {
     if (const auto given = words.find(word_with(word).name); given != words.end()) {
       choices.insert(*given);
     }
@@ -48,7 +49,5 @@ Layer EarlierUse::carried_into(const Layer& next) const {
   const WordSource step{Rank::flags, "the job's earlier step"};
   return merge({Layer::from({{"cuda", toolkit.selection.release.text()}}, step), next, Layer::from(choices, step)});
 }
-
-
 
 }  // namespace cudaup

@@ -14,7 +14,7 @@ struct EarlierUse {
   // The next use's words, with this one's release, and its choices for the build where the next makes none.
   [[nodiscard]] Layer carried_into(const Layer& next) const;
 
-Words words;
+  Words words;
   std::optional<Path> prefix;
   Toolkit toolkit;
 };

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "activate/switching.hpp"
-#include "jobs/activating.hpp"
 #include "host/visual_studio.hpp"
+#include "jobs/activating.hpp"
 #include "os/filesystem.hpp"
 #include "toolkit/installed.hpp"
 
@@ -16,7 +16,8 @@ void register_for_job(const Toolkit& toolkit, Context& context) {
     // An earlier job's toolkit would win if it is newer.
     for (const auto& name : context.home ? toolkit_names(*context.home) : Strings{}) {
       const auto root = context.home->toolkits() / name;
-      if (const auto other = open_if_sound(root); other && root != toolkit.root && std::holds_alternative<Workspace>(other->owner)) {
+      if (const auto other = open_if_sound(root);
+          other && root != toolkit.root && std::holds_alternative<Workspace>(other->owner)) {
         unregister_from_visual_studio(visual_studio_record(root));
       }
     }

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "activate/activation.hpp"
+#include "choose/reasons.hpp"
 #include "cli/console.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
-#include "choose/reasons.hpp"
 #include "source/supplier.hpp"
 
 namespace cudaup {
@@ -31,12 +31,21 @@ std::string where_it_runs(const GpuCode& target) {
 // The one that brings what the request wants of it.
 Source source_of(const Component& component) {
   const auto* part = component.part_with(component.contents);
-  return part != nullptr ? part->source : component.parts.empty() ? whole(component.archive) : component.parts.back().source;
+  return part != nullptr           ? part->source
+         : component.parts.empty() ? whole(component.archive)
+                                   : component.parts.back().source;
 }
 
 std::string source_name(const Component& component) {
   const auto source = source_of(component);
   return supplier_of(source).label(source);
+}
+
+std::string contents_note(const Contents& contents) {
+  if (contents.static_libraries) {
+    return contents.has_stubs() ? "static, and a link stub" : "with static";
+  }
+  return contents.has_stubs() ? "link-only" : "";
 }
 
 Json code_json(const GpuCode& target) {
@@ -54,18 +63,22 @@ Json plan_json(const Choice& choice, Context& context) {
   const auto& selection = plan.selection;
   const auto component_json = [&](const Component& component) {
     const auto source = source_of(component);
-const auto& archive = file_of(source);
+    const auto& archive = file_of(source);
     const auto if_known = [&](const Json& value) { return archive.path.empty() ? Json() : value; };
     Json json{{"name", component.name},
               {"version", component.version.empty() ? Json() : Json(component.version)},
               {"platform", component.platform},
-              {"source", source_name(component)}, {"contents", split(component.contents.text(), " ")},
+              {"source", source_name(component)},
+              {"contents", split(component.contents.text(), " ")},
               {"url", if_known(context.servers().shown_address(archive))},
               {"sha256", if_known(archive.sha256.hex())},
               {"size", if_known(archive.expected_size())}};
-    if (const auto* environment = std::get_if<Environment>(&source)) { json.update({{"url", environment->site_packages}, {"sha256", nullptr}, {"size", 0}});
+    if (const auto* environment = std::get_if<Environment>(&source)) {
+      json.update({{"url", environment->site_packages}, {"sha256", nullptr}, {"size", 0}});
     }
-    if (const auto why = reason_for(component, selection, choice.request); !why.empty()) { json["why"] = why; }
+    if (const auto why = reason_for(component, selection, choice.request); !why.empty()) {
+      json["why"] = why;
+    }
     return json;
   };
   Json json{{"release", selection.release.text()},
@@ -99,13 +112,12 @@ std::string plan_text(const Choice& choice) {
   std::vector<Strings> rows;
   for (const auto& component : selection.components) {
     const auto bytes = file_of(source_of(component)).size == 0 ? 0 : download_size(pieces_of(component));
- const auto size = bytes == 0 ? "" : fmt::format("{:>7}", human_bytes(bytes));
+    const auto size = bytes == 0 ? "" : fmt::format("{:>7}", human_bytes(bytes));
     Strings notes{component.platform == selection.platform ? "" : component.platform,
-                  source_name(component) == "redist" ? "" : source_name(component),
-                  component.contents.headers ? component.contents.filter_name() : ""};
+                  source_name(component) == "redist" ? "" : source_name(component), contents_note(component.contents)};
     std::erase(notes, "");
-    rows.push_back({component.name, component.version, size, join(notes, ", "),
-                    reason_for(component, selection, choice.request)});
+    rows.push_back(
+        {component.name, component.version, size, join(notes, ", "), reason_for(component, selection, choice.request)});
   }
 
   text += table(rows, "  ");

@@ -150,8 +150,7 @@ Findings check_environment(const Activation& activation, const os::Environment& 
 
 Findings check_link_files(const Activation& activation, const Selection& selection) {
   const auto* cudart = selection.find("cuda_cudart");
-  const bool is_for_building =
-      cudart != nullptr ? cudart->contents.headers : selection.find("cuda_nvcc") != nullptr;
+  const bool is_for_building = cudart != nullptr ? cudart->contents.headers : selection.find("cuda_nvcc") != nullptr;
   const auto* name = activation.platform->is_windows() ? "cudart.lib" : "libcudart.so";
   if (std::error_code absent; !is_for_building || fs::exists(Path(activation.library_dir) / name, absent)) {
     return {};

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "activate/switching.hpp"
-#include "jobs/activating.hpp"
-#include "jobs/install.hpp"
 #include "choose/named_toolkits.hpp"
 #include "doctor/rival_toolkits.hpp"
+#include "jobs/activating.hpp"
+#include "jobs/install.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "toolkit/installed.hpp"
@@ -41,7 +41,7 @@ std::string activation_command(const Toolkit& toolkit, const Context& context) {
 void examine(UseInstalled installed, Checkup& checkup, Context& context) {
   const auto environment = os::environment();
   installed.plan.selection = installed.toolkit.selection;
-installed.plan.code = installed.request.arch.targets_in(installed.plan.selection.release);
+  installed.plan.code = installed.request.arch.targets_in(installed.plan.selection.release);
   const auto compiler = compiler_for(installed, context);
   Strings said_as_findings;
   const auto activation = activation_for(installed, Scope::cuda_work, context, said_as_findings);
@@ -66,7 +66,7 @@ installed.plan.code = installed.request.arch.targets_in(installed.plan.selection
 Checkup check_up(const Words& flags, const Settings& settings, Context& context) {
   const auto user = read_request(flags, settings, Purpose::activate, context);
   context.compilers().ask_wrappers_again();
-Checkup checkup{.driver = probe_driver()};
+  Checkup checkup{.driver = probe_driver()};
   checkup.compilers = map_to(context.compilers().all(), [](const HostCompiler& compiler) {
     return compiler.title() + (compiler.is_fetched ? " (fetched)" : "");
   });

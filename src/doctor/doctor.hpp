@@ -1,9 +1,9 @@
 #pragma once
 
-#include "doctor/diagnosis.hpp"
-#include "request/user_request.hpp"
 #include "choose/context.hpp"
 #include "choose/settings.hpp"
+#include "doctor/diagnosis.hpp"
+#include "request/user_request.hpp"
 
 namespace cudaup {
 

@@ -5,8 +5,8 @@
 #include "catalog/system.hpp"
 #include "catalog/usage.hpp"
 #include "catalog/wheels.hpp"
-#include "request/infer/python_packages.hpp"
 #include "os/files.hpp"
+#include "request/infer/python_packages.hpp"
 
 namespace cudaup {
 namespace {

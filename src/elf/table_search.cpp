@@ -215,7 +215,10 @@ std::optional<Exports> exports_from_ends(const Ends& ends, const std::string& fi
       bytes += ends.end.substr(segment.offset - end_at, segment.file_size);
     }
   }
-  const auto tables = Search(bytes).tables(file_name);
+  auto tables = Search(bytes).tables(file_name);
+  if (tables && tables->soname.empty()) {
+    tables->soname = image->soname();  // Empty too, unless the dynamic section lies near the start.
+  }
   return tables ? exports_in(*image, *tables) : std::nullopt;
 }
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "base/parallel.hpp"
+#include "catalog/wheels.hpp"
 #include "fetch/document.hpp"
 #include "fetch/page_cache.hpp"
 #include "os/files.hpp"
 #include "resolve/search.hpp"
-#include "catalog/wheels.hpp"
 
 namespace cudaup {
 namespace {
@@ -50,7 +50,6 @@ bool CatalogLoader::fill(const Gaps& gaps) {
   });
   return !open.empty();
 }
-
 
 bool CatalogLoader::confirms(const Component& component, const Version& release) {
   const auto& id = component.manifest;

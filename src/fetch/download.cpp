@@ -49,7 +49,8 @@ std::optional<Error> try_once(Transfer& transfer, Spool& spool, const Cancel& ca
 }  // namespace
 
 void download(const Archive& archive, const Path& spool_path, const Address& address, Progress& progress,
-              Reporter& reporter, const Cancel& cancel, const std::function<void(ByteSource&, const Cancel&)>& consume) {
+              Reporter& reporter, const Cancel& cancel,
+              const std::function<void(ByteSource&, const Cancel&)>& consume) {
   os::make_folders(spool_path.parent_path());
   for (std::size_t attempt = 0;; ++attempt) {
     std::optional<Error> mismatch;

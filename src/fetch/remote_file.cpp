@@ -17,7 +17,9 @@ class RangeReceiver : public Receiver {
 
   std::pair<std::uint64_t, std::uint64_t> wanted() override { return {range_.begin + bytes.size(), range_.end}; }
 
-  void on_range_ignored() override { throw Error(Fault::network, "the server does not give ranges").with(Detail::no_ranges); }
+  void on_range_ignored() override {
+    throw Error(Fault::network, "the server does not give ranges").with(Detail::no_ranges);
+  }
 
   void begin(std::optional<std::uint64_t> size, bool /*has_ranges*/) override {
     if (size && *size != archive_.size) {
@@ -41,7 +43,8 @@ class RangeReceiver : public Receiver {
 
 }  // namespace
 
-RemoteFile::RemoteFile(const Archive& archive, const Address& address, std::size_t first_origin, Progress& progress, Reporter& reporter)
+RemoteFile::RemoteFile(const Archive& archive, const Address& address, std::size_t first_origin, Progress& progress,
+                       Reporter& reporter)
     : archive_(archive), address_(address), progress_(progress), fetcher_(address.mirrors, reporter, first_origin) {}
 
 std::string_view RemoteFile::known_at(std::uint64_t offset) const {

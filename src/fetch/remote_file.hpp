@@ -17,7 +17,8 @@ class RemoteFile : public ByteSource {
   };
 
   // The archive's size must be known.
-  RemoteFile(const Archive& archive, const Address& address, std::size_t first_origin, Progress& progress, Reporter& reporter);
+  RemoteFile(const Archive& archive, const Address& address, std::size_t first_origin, Progress& progress,
+             Reporter& reporter);
 
   // In few requests, as neighbours are fetched together.
   void prefetch(std::vector<Range> ranges, const Cancel& cancel);

@@ -1,6 +1,7 @@
 #include "fetch/servers.hpp"
 
 #include <fmt/format.h>
+
 #include "base/safe_path.hpp"
 #include "catalog/wheels.hpp"
 #include "fetch/page_cache.hpp"
@@ -93,7 +94,8 @@ const WheelIndex* Servers::named_index() const {
 
 bool Servers::is_dispensable(const WheelIndex& index) const {
   const bool has_another = index.kind == WheelIndex::Kind::mirror && mirrors_.origins.size() > 1;
-  return index.kind == WheelIndex::Kind::nvidias ? patience_ == Patience::quick : has_another && patience_ != Patience::for_all;
+  return index.kind == WheelIndex::Kind::nvidias ? patience_ == Patience::quick
+                                                 : has_another && patience_ != Patience::for_all;
 }
 
 Mirrors Servers::settings_for(const WheelIndex& index) const {
@@ -145,7 +147,8 @@ std::vector<WheelLink> Servers::wheels_at(const WheelIndex& index, const std::st
   const auto cached = pages == Pages::fresh ? std::nullopt : read_cached(file);
   const bool is_recent = file && cached && index.origin.url && is_fresh(*file, false);
   std::unique_lock lock(mutex_);
-  const bool can_ask = !unreachable_.contains(&index) && (patience_ == Patience::for_all || !mirrors_.offline || !index.origin.url);
+  const bool can_ask =
+      !unreachable_.contains(&index) && (patience_ == Patience::for_all || !mirrors_.offline || !index.origin.url);
   lock.unlock();
   try {
     if (pages != Pages::cached_only && can_ask && !is_recent) {
@@ -168,7 +171,8 @@ void Servers::add_digest_of_local_file(const WheelIndex& index, WheelLink& wheel
     return;
   }
   const auto status = os::status(fs::canonical(place.folder)).value();
-  const auto note = cache_file("wheel-digests", fingerprint(fmt::format("{} {} {}", place.folder.string(), status.size, status.changed)));
+  const auto note = cache_file(
+      "wheel-digests", fingerprint(fmt::format("{} {} {}", place.folder.string(), status.size, status.changed)));
   if (const auto noted = read_cached(note); noted && noted->size() == 64) {
     wheel.sha256 = Sha256::parse(*noted);
     return;
@@ -212,8 +216,9 @@ std::optional<Archive> Servers::find_wheel(const std::string& project,
 
 bool Servers::lists(const Archive& wheel, const Cancel& cancel) {
   return std::ranges::any_of(indexes_, [&](const WheelIndex& index) {
- const bool cannot_be_asked = mirrors_.offline && index.origin.url;
- return cannot_be_asked || std::ranges::any_of(wheels_at(index, project_in(wheel.path), Pages::fresh, cancel),
+    const bool cannot_be_asked = mirrors_.offline && index.origin.url;
+    return cannot_be_asked ||
+           std::ranges::any_of(wheels_at(index, project_in(wheel.path), Pages::fresh, cancel),
                                [&](const WheelLink& one) { return one.file == name_of(wheel.path); });
   });
 }

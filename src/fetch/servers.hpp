@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+
 #include "fetch/wheel_index.hpp"
 
 namespace cudaup {
@@ -15,9 +16,9 @@ class Servers {
   enum class Pages : std::uint8_t { cached_only, recent, fresh };
   // Which servers may fail without failing the command.
   enum class Patience : std::uint8_t {
-    quick,         // NVIDIA's index after one short try, and one of several mirrors
-    for_indexes,   // only one of several mirrors
-    for_all,       // none
+    quick,        // NVIDIA's index after one short try, and one of several mirrors
+    for_indexes,  // only one of several mirrors
+    for_all,      // none
   };
   struct Extent {
     std::uint64_t size = 0;  // zero where the server does not tell
@@ -29,7 +30,8 @@ class Servers {
 
   void set_patience(Patience patience) { patience_ = patience; }
 
-// Of all indexes. Of each version, the one to prefer comes last. One that has no digest is kept, to be refused by name.
+  // Of all indexes. Of each version, the one to prefer comes last. One that has no digest is kept, to be refused by
+  // name.
   std::vector<WheelLink> wheels_of(const std::string& project, Pages pages, const Cancel& cancel);
   // The best that fits, from the first index that has one. One with no SHA-256 is Fault::integrity.
   std::optional<Archive> find_wheel(const std::string& project, const std::function<bool(const WheelLink&)>& fits,

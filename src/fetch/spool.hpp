@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
+#include "base/byte_source.hpp"
 #include "base/error.hpp"
 #include "base/reporter.hpp"
-#include "base/byte_source.hpp"
 #include "fetch/bypass.hpp"
 #include "os/file.hpp"
 

@@ -145,8 +145,9 @@ WheelIndex::Page WheelIndex::fetch_page(const std::string& project, const Mirror
 
 Origin WheelIndex::file_of(const WheelLink& wheel, const Page& page) const {
   if (!origin.url) {
-    return Url::looks_like(wheel.link) ? Origin::parse(wheel.link)
-                                       : Origin{std::nullopt, origin.folder / page.folder / percent_decoded(wheel.link)};
+    return Url::looks_like(wheel.link)
+               ? Origin::parse(wheel.link)
+               : Origin{std::nullopt, origin.folder / page.folder / percent_decoded(wheel.link)};
   }
   // A file beside its page needs the token that the index's own address may end in.
   if (!page.redirected_to && percent_decoded(wheel.link) == wheel.file) {
@@ -157,7 +158,8 @@ Origin WheelIndex::file_of(const WheelLink& wheel, const Page& page) const {
 
 std::string WheelIndex::usual_address(const Archive& wheel) const {
   const auto project = project_in(wheel.path);
-  return origin.locate((kind == Kind::mirror ? wheel_folder(project) : project + "/") + std::string(name_of(wheel.path)));
+  return origin.locate((kind == Kind::mirror ? wheel_folder(project) : project + "/") +
+                       std::string(name_of(wheel.path)));
 }
 
 }  // namespace cudaup

@@ -51,7 +51,8 @@ std::string own_stamp(const Path& program) {
 bool may_be_a_wrapper(const Path& program) {
   std::error_code absent;
   const auto real = fs::canonical(program, absent);
-  return !matches_any(real.filename().string(), {"*++*", "*gcc*", "*clang*"}) || fs::file_size(real, absent) < 32 * kibibyte;
+  return !matches_any(real.filename().string(), {"*++*", "*gcc*", "*clang*"}) ||
+         fs::file_size(real, absent) < 32 * kibibyte;
 }
 
 // Changes when the program does or, for a wrapper, any of the same name on PATH.
@@ -122,7 +123,7 @@ std::optional<HostCompiler> CompilerFinder::probe(const Path& path) {
   const std::lock_guard lock(mutex_);
   auto& known = cache()[path.string()];
   const bool is_in_doubt = asks_wrappers_again_ && may_be_a_wrapper(path) && asked_again_.insert(path).second;
- if (is_in_doubt || member(known, "stamp") != stamp || !member(known, "is").is_string()) {
+  if (is_in_doubt || member(known, "stamp") != stamp || !member(known, "is").is_string()) {
     known = {{"stamp", stamp}, {"is", identify(path, environment_)}};
     has_news_ = true;
   }

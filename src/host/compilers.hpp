@@ -2,11 +2,11 @@
 
 #include <functional>
 #include <mutex>
+#include <set>
 
 #include "base/json.hpp"
 #include "os/process.hpp"
 #include "resolve/request.hpp"
-#include <set>
 
 namespace cudaup {
 
@@ -40,8 +40,8 @@ class CompilerFinder {
   // Where it takes libstdc++ from. Empty where it does not say.
   std::string library_folder(const HostCompiler& compiler);
   // A wrapper can hand over to another compiler without changing itself, so installs and `doctor` start each anew.
-void ask_wrappers_again() { asks_wrappers_again_ = true; }
-void save_cache();
+  void ask_wrappers_again() { asks_wrappers_again_ = true; }
+  void save_cache();
 
  private:
   Json& cache();
@@ -55,8 +55,8 @@ void save_cache();
   std::mutex mutex_;  // for the cache: an install probes on one thread while another may plan again
   std::optional<Json> cache_;
   bool has_news_ = false;
-bool asks_wrappers_again_ = false;
-std::set<Path> asked_again_;
+  bool asks_wrappers_again_ = false;
+  std::set<Path> asked_again_;
 };
 
 }  // namespace cudaup

@@ -56,7 +56,8 @@ std::optional<os::File> claim(const Path& folder, bool force) {
   const auto receipt = folder / compiler_receipt;
   auto file = os::status(receipt) ? std::optional(os::File::open_to_lock(receipt)) : std::nullopt;
   if (!force && file && file->try_lock(os::File::Lock::exclusive) == os::File::LockOutcome::busy) {
-    throw Error(Fault::other, os::display(folder) + " is in use by a command that `cudaup run` started", "wait for it to end, or add --force");
+    throw Error(Fault::other, os::display(folder) + " is in use by a command that `cudaup run` started",
+                "wait for it to end, or add --force");
   }
   return file;
 }
@@ -88,7 +89,7 @@ void link_runtime_libraries(const Path& folder) {
 }
 
 void write_scripts(const Path& folder, const Compiler& compiler) {
-const auto triple = conda_triple();
+  const auto triple = conda_triple();
   const auto prefix = folder / "conda";
   const bool is_gcc = compiler.family == "gcc";
   const auto word = [](const Path& path) { return shell_quoted(path.string()); };
@@ -131,8 +132,7 @@ std::vector<HostCompiler> fetched_compilers(const Home& home) {
   for (const auto& one : home.with_sites()) {
     for (const auto& name : os::list_folder(one.host_compilers())) {
       const auto folder = one.host_compilers() / name;
-      if (const auto compiler = Compiler::try_parse(name);
-          compiler && seems_present(folder, *compiler)) {
+      if (const auto compiler = Compiler::try_parse(name); compiler && seems_present(folder, *compiler)) {
         compilers.push_back({*compiler, program_in(folder, *compiler), true});
       }
     }
@@ -172,7 +172,9 @@ void install_compiler(const Home& home, const Compiler& compiler, const Conda& c
     write_scripts(folder, compiler);
     require_working(folder, compiler);
     os::flush_filesystem(folder);
-    os::replace_file(folder / compiler_receipt, pretty({{"format", stored_format}, {"compiler", compiler.word()}, {"checksums", checksums_under(folder)}}));
+    os::replace_file(
+        folder / compiler_receipt,
+        pretty({{"format", stored_format}, {"compiler", compiler.word()}, {"checksums", checksums_under(folder)}}));
   } catch (const Error& error) {
     os::remove_all(folder);
     throw error.within("cannot install " + compiler.title());
@@ -182,7 +184,9 @@ void install_compiler(const Home& home, const Compiler& compiler, const Conda& c
 
 Strings compiler_names(const Home& home) {
   auto names = os::list_folder(home.host_compilers());
-  std::erase_if(names, [&](const std::string& name) { return !Compiler::try_parse(name) || !os::status(home.host_compilers() / name / compiler_receipt); });
+  std::erase_if(names, [&](const std::string& name) {
+    return !Compiler::try_parse(name) || !os::status(home.host_compilers() / name / compiler_receipt);
+  });
   return names;
 }
 
@@ -212,14 +216,16 @@ std::vector<Damage> find_compiler_damage(const Home& home, const std::string& na
 os::File hold_in_use(const HostCompiler& compiler) {
   auto file = os::File::open_if_present(folder_of_fetched(compiler) / compiler_receipt);
   if (!file || file->try_lock(os::File::Lock::shared) == os::File::LockOutcome::busy) {
-    throw Error(Fault::other, compiler.title() + " is being removed", "run the command again"); } return std::move(*file);
+    throw Error(Fault::other, compiler.title() + " is being removed", "run the command again");
+  }
+  return std::move(*file);
 }
 
 void remove_compiler(const Home& home, const std::string& name, bool force, Reporter& reporter) {
   const auto home_lock = home.lock(os::File::Lock::shared, reporter);
   const auto lock = lock_compiler(home, name, reporter);
   const auto claimed = claim(home.host_compilers() / name, force);
-os::remove_file(home.host_compilers() / name / compiler_receipt);
+  os::remove_file(home.host_compilers() / name / compiler_receipt);
   os::remove_all(home.host_compilers() / name);
   home.note_change();
 }

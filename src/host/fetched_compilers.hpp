@@ -2,8 +2,8 @@
 
 #include "host/compilers.hpp"
 #include "host/conda.hpp"
-#include "toolkit/home.hpp"
 #include "toolkit/damage.hpp"
+#include "toolkit/home.hpp"
 
 namespace cudaup {
 

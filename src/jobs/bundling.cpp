@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "bundle/reader.hpp"
+#include "bundle/writer.hpp"
+#include "choose/this_machine.hpp"
 #include "jobs/compiler_fetching.hpp"
 #include "jobs/settling.hpp"
 #include "jobs/stable_links.hpp"
-#include "choose/this_machine.hpp"
-#include "bundle/reader.hpp"
-#include "bundle/writer.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 #include "os/workspace.hpp"
@@ -19,8 +19,8 @@ namespace {
 // Gives the plan by which the bundle's selection satisfies whoever asked, if it does.
 using BundleCheck = std::function<std::optional<Plan>(const Selection& held)>;
 
-Provided restore(const BundleOrigin& from, const Request& request, const Destination& destination, const BundleCheck& check,
-                 Context& context) {
+Provided restore(const BundleOrigin& from, const Request& request, const Destination& destination,
+                 const BundleCheck& check, Context& context) {
   const auto origin = Origin::parse(from.place);
   if (!origin.url && !fs::is_regular_file(origin.folder)) {
     throw Error(Fault::input, "there is no file " + origin.locate(""),
@@ -40,7 +40,7 @@ Provided restore(const BundleOrigin& from, const Request& request, const Destina
     restored = *plan;
     restored.selection = held;
   };
-  
+
   auto installer = context.installer();
   auto toolkit = in_context("cannot restore " + origin.locate(""),
                             [&] { return restore_bundle(source, installer, destination, context.reporter); });
@@ -87,14 +87,20 @@ Provided install_from_bundle(const BundleOrigin& origin, const Words& flags, con
     if (!user.names_components()) {
       wanted.components.clear();
     }
-    if (!locked) { return plan_within_fixed(wanted, held); }
- return held.follows(*user.lock.value().selection_for(request.platform)) ? locked : std::nullopt;
+    if (!locked) {
+      return plan_within_fixed(wanted, held);
+    }
+    return held.follows(*user.lock.value().selection_for(request.platform)) ? locked : std::nullopt;
   };
-  const auto owner = settings.prefix ? Owner(Prefix{*settings.prefix}) : RestoredBundle{project ? os::display(project->folder) : ""};
- auto restored = restore(origin, request, {owner}, check, context);
+  const auto owner =
+      settings.prefix ? Owner(Prefix{*settings.prefix}) : RestoredBundle{project ? os::display(project->folder) : ""};
+  auto restored = restore(origin, request, {owner}, check, context);
   if (const auto lock = project ? Lock::read(project->folder / lock_file) : std::nullopt; lock && !locked) {
     const auto& held = restored.toolkit.selection;
- const auto is_restored = [&](const Selection& selection) { return held.follows(selection) && plan_within_fixed(read_request(Words{}, Rank::project, context).request.on(held.platform), held); };
+    const auto is_restored = [&](const Selection& selection) {
+      return held.follows(selection) &&
+             plan_within_fixed(read_request(Words{}, Rank::project, context).request.on(held.platform), held);
+    };
     if (std::ranges::none_of(lock->selections, is_restored)) {
       context.reporter.warn("this is not the toolkit that cudaup.lock holds, so the project will not use it");
     }
@@ -123,7 +129,9 @@ WrittenBundle make_bundle(const Words& flags, const Settings& settings, const Pa
   for (auto& component : exact.components) {
     component = component.with_only({component.parts.at(0).source, component.contents});
   }
-  if (is_exact && exact.key() != toolkit.selection.key()) { toolkit = context.installer().install(exact, {Prefix{work.new_path()}}); }
+  if (is_exact && exact.key() != toolkit.selection.key()) {
+    toolkit = context.installer().install(exact, {Prefix{work.new_path()}});
+  }
   provided.plan.selection = toolkit.selection;
   return in_context("cannot write " + os::display(output), [&] {
     const auto draft = work.new_path();

@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "jobs/compiler_fetching.hpp"
-#include "jobs/activating.hpp"
-#include "choose/planning.hpp"
-#include "jobs/stable_links.hpp"
-#include "choose/this_machine.hpp"
 #include "base/parallel.hpp"
+#include "choose/planning.hpp"
+#include "choose/this_machine.hpp"
+#include "host/fetched_compilers.hpp"
+#include "jobs/activating.hpp"
+#include "jobs/compiler_fetching.hpp"
+#include "jobs/stable_links.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "toolkit/installed.hpp"
-#include "host/fetched_compilers.hpp"
 
 namespace cudaup {
 namespace {
@@ -37,14 +37,14 @@ void note_compiler(const CompilerChoice& choice, Context& context) {
 Provided attempt(Install install, Context& context) {
   const auto started = std::chrono::steady_clock::now();
   const auto& destination = install.destination;
-const bool is_standalone = destination.prefix() != nullptr;
+  const bool is_standalone = destination.prefix() != nullptr;
   const auto& release = install.plan.selection.release;
   require_complete(install.plan);
   fetch_compiler_if_needed(install, context);
   require_named_compiler(install, is_standalone, context);
   warn_of(install.plan, context.reporter);
-  
-// The machine is probed meanwhile, for its warnings, and so that `env` and `run` need not start a compiler.
+
+  // The machine is probed meanwhile, for its warnings, and so that `env` and `run` need not start a compiler.
   Strings warnings;
   auto& compilers = context.compilers();
   ThreadGroup probing(Cancel::root());
@@ -74,11 +74,10 @@ const bool is_standalone = destination.prefix() != nullptr;
   context.reporter.info(fmt::format("installed CUDA {} in {} ({}, {:.1f} s)", release.text(), os::display(toolkit.root),
                                     human_bytes(toolkit.size), took.count()));
   append(install.plan.warnings, warnings);
-  std::erase_if(install.plan.selection.components, [&](const Component& one) { return toolkit.selection.find(one) == nullptr; });
+  std::erase_if(install.plan.selection.components,
+                [&](const Component& one) { return toolkit.selection.find(one) == nullptr; });
   return {{std::move(install), std::move(toolkit)}, true};
 }
-
-
 
 Provided carry_out_once(const Decision& decision, Purpose purpose, Context& context) {
   const auto* installed = std::get_if<UseInstalled>(&decision);
@@ -97,13 +96,15 @@ Provided provide(const UserRequest& user, const Settings& settings, Purpose purp
   return carry_out(decide(user, settings, purpose, context), user, settings, purpose, context);
 }
 
-Provided carry_out(Decision decision, const UserRequest& user, const Settings& settings, Purpose purpose, Context& context) {
+Provided carry_out(Decision decision, const UserRequest& user, const Settings& settings, Purpose purpose,
+                   Context& context) {
   try {
     return carry_out_once(decision, purpose, context);
   } catch (const Error& error) {
     // The manifest may have been replaced since it was cached. A lock's digests are never overridden.
     const auto* install = std::get_if<Install>(&decision);
-    if (error.fault != Fault::integrity || install == nullptr || install->is_locked || !context.loader().distrust_manifests()) {
+    if (error.fault != Fault::integrity || install == nullptr || install->is_locked ||
+        !context.loader().distrust_manifests()) {
       throw;
     }
     const auto second = decide(user, settings, purpose, context);
@@ -141,7 +142,7 @@ void finish_install(const Provided& provided, const Settings& settings, Context&
 }
 
 std::pair<Provided, std::vector<os::File>> provide_and_hold(const UserRequest& user, const Settings& settings,
-                                                              Context& context) {
+                                                            Context& context) {
   constexpr int most_tries = 50;
   for (int tries = 0; tries < most_tries; ++tries) {
     auto provided = provide(user, settings, Purpose::run, context);
@@ -154,8 +155,12 @@ std::pair<Provided, std::vector<os::File>> provide_and_hold(const UserRequest& u
     // Another cudaup may have removed it between our finding it and our locking it.
     if (provided.toolkit.is_adopted || (is_held && os::status(Toolkit::receipt_file(root)))) {
       std::vector<os::File> held;
-      if (in_use) { held.push_back(std::move(*in_use)); }
-      if (const auto compiler = compiler_for(provided, context).compiler; compiler && compiler->is_fetched) { held.push_back(hold_in_use(*compiler)); }
+      if (in_use) {
+        held.push_back(std::move(*in_use));
+      }
+      if (const auto compiler = compiler_for(provided, context).compiler; compiler && compiler->is_fetched) {
+        held.push_back(hold_in_use(*compiler));
+      }
       return {std::move(provided), std::move(held)};
     }
     Cancel::root().sleep(std::chrono::milliseconds(10));

@@ -24,6 +24,6 @@ void finish_install(const Provided& provided, const Settings& settings, Context&
 
 // As `provide`, with locks that keep `remove` away from the toolkit and a fetched compiler while the files stay open.
 std::pair<Provided, std::vector<os::File>> provide_and_hold(const UserRequest& user, const Settings& settings,
-                                                              Context& context);
+                                                            Context& context);
 
 }  // namespace cudaup

@@ -1,6 +1,7 @@
 #include "jobs/locking.hpp"
 
 #include <fmt/format.h>
+
 #include "choose/all_platforms.hpp"
 #include "choose/planning.hpp"
 #include "choose/source_choice.hpp"
@@ -39,7 +40,8 @@ Words without_filters(Words flags, Reporter& reporter) {
 Layer layers_below_flags(const Words& flags, const Project& project, const std::optional<Lock>& earlier) {
   auto standing = project_layer(project, earlier);
   // These two say the same thing, so a flag for one replaces what an earlier flag said with the other.
-  for (const auto& [given, other] : {std::pair{WordId::platform, WordId::platforms}, std::pair{WordId::platforms, WordId::platform}}) {
+  for (const auto& [given, other] :
+       {std::pair{WordId::platform, WordId::platforms}, std::pair{WordId::platforms, WordId::platform}}) {
     if (flags.contains(word_with(given).name) && !project.words.contains(word_with(other).name)) {
       standing.forget(other);
     }
@@ -48,12 +50,14 @@ Layer layers_below_flags(const Words& flags, const Project& project, const std::
 }
 
 // A lock outlives the shell in which it is written, and everyone who reads the project's file takes it to hold.
-void require_version_of_file(const UserRequest& user, const Project& project, const Version& release, Reporter& reporter) {
+void require_version_of_file(const UserRequest& user, const Project& project, const Version& release,
+                             Reporter& reporter) {
   const auto spec = value_of(project.words, "cuda");
   if (spec.empty() || parse_words({{"cuda", spec}}).releases().holds(release)) {
     return;
   }
-  const auto clash = fmt::format("{} says CUDA {}, and {} gives {}", os::display(project.cuda_source), spec, user.source_of(WordId::cuda).name, release.text());
+  const auto clash = fmt::format("{} says CUDA {}, and {} gives {}", os::display(project.cuda_source), spec,
+                                 user.source_of(WordId::cuda).name, release.text());
   if (user.is_from(Rank::variable, WordId::cuda)) {
     throw Error(Fault::input, clash, "unset CUDAUP_CUDA, or change the file");
   }
@@ -62,7 +66,8 @@ void require_version_of_file(const UserRequest& user, const Project& project, co
 
 class Relocker {
  public:
-  Relocker(const UserRequest& user, const std::optional<Lock>& kept, Context& context) : user_(user), kept_(kept), context_(context) {}
+  Relocker(const UserRequest& user, const std::optional<Lock>& kept, Context& context)
+      : user_(user), kept_(kept), context_(context) {}
 
   // The locked release stays for as long as it fits.
   std::vector<Selection> select() {
@@ -106,7 +111,8 @@ class Relocker {
     auto& request = user.request;
     const auto* locked = kept_->selection_for(request.platform);
     const bool is_as_released = kept_->format < stored_format && kept_->request == user_.words;
-    if (auto unchanged = locked != nullptr ? (is_as_released ? plan_within_fixed : plan_within)(request, *locked) : std::nullopt;
+    if (auto unchanged =
+            locked != nullptr ? (is_as_released ? plan_within_fixed : plan_within)(request, *locked) : std::nullopt;
         unchanged && unchanged->selection.left_out.empty()) {
       return std::move(*unchanged);
     }
@@ -144,12 +150,14 @@ WrittenLock update_lock(const Words& flags, bool upgrade, Context& context) {
   }
 
   const auto below = layers_below_flags(flags, project, earlier);
-  auto user = request_over(Layer::from_flags(settled_words(without_filters(flags, context.reporter), below, context)), below);
+  auto user =
+      request_over(Layer::from_flags(settled_words(without_filters(flags, context.reporter), below, context)), below);
   require_no_machine_words(user.request, user.words, "a lock");
   Lock lock{user.words, project.words};
   lock.keeps_static_libraries = earlier && earlier->keeps_static_libraries && !user.request.static_libraries;
   lock.has_link_only_libraries = (earlier && earlier->has_link_only_libraries && !flags.contains("link-only")) ||
-      ((flags.contains("link-only") || flags.contains(for_key)) && request_over(Layer::from_flags(flags), below).adds_every_library());
+                                 ((flags.contains("link-only") || flags.contains(for_key)) &&
+                                  request_over(Layer::from_flags(flags), below).adds_every_library());
   if (lock.has_link_only_libraries) {
     user.request.add_incidental_libraries();
   }
@@ -159,14 +167,16 @@ WrittenLock update_lock(const Words& flags, bool upgrade, Context& context) {
   lock.selections = Relocker(user, kept, context).select();
   require_version_of_file(user, project, lock.release(), context.reporter);
   // A lock of an earlier format goes on giving exactly what it gave, until something in it must change.
-  if (kept && kept->format < stored_format && kept->request == lock.request && kept->project == lock.project && has_the_same_components(*kept, lock)) {
+  if (kept && kept->format < stored_format && kept->request == lock.request && kept->project == lock.project &&
+      has_the_same_components(*kept, lock)) {
     return {*kept, path, false};
   }
 
   for (auto& selection : lock.selections) {
     const auto request = user.request.on(selection.platform);
     pin_all_sources(selection, kept ? kept->selection_for(selection.platform) : nullptr, request, context);
-    if (const auto compiler = compiler_to_lock(request, selection, kept ? kept->compiler_for(selection.platform) : std::nullopt, context)) {
+    if (const auto compiler = compiler_to_lock(request, selection,
+                                               kept ? kept->compiler_for(selection.platform) : std::nullopt, context)) {
       lock.compilers[selection.platform] = compiler->word();
     }
   }
@@ -177,4 +187,4 @@ WrittenLock update_lock(const Words& flags, bool upgrade, Context& context) {
   return {lock, path, is_changed};
 }
 
-} // namespace cudaup
+}  // namespace cudaup

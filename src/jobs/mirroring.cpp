@@ -46,7 +46,7 @@ std::vector<MirroredComponent> components_for(const Words& flags, bool locked, C
 
 MirrorReport fill_mirror(const Path& folder, const Strings& specs, const Words& flags, bool locked, Context& context) {
   context.servers().set_patience(Servers::Patience::for_indexes);
-auto components = specs.empty() ? components_for(flags, locked, context) : std::vector<MirroredComponent>{};
+  auto components = specs.empty() ? components_for(flags, locked, context) : std::vector<MirroredComponent>{};
   for (const auto& spec : specs) {
     auto words = flags;
     words["cuda"] = spec;

@@ -2,23 +2,30 @@
 
 #include <fmt/format.h>
 
-#include "fetch/servers.hpp"
 #include "catalog/wheels.hpp"
+#include "fetch/servers.hpp"
 
 namespace cudaup {
 namespace {
 
 Json describe(const Component& component) {
-  auto purl = fmt::format("pkg:generic/nvidia/{}@{}?arch={}", component.name, replace_all(component.version, "+", "%2B"), component.platform);
-  Json json{{"type", "library"}, {"name", component.name}, {"version", component.version}, {"description", component.title}, {"supplier", {{"name", "NVIDIA"}}}};
+  auto purl = fmt::format("pkg:generic/nvidia/{}@{}?arch={}", component.name,
+                          replace_all(component.version, "+", "%2B"), component.platform);
+  Json json{{"type", "library"},
+            {"name", component.name},
+            {"version", component.version},
+            {"description", component.title},
+            {"supplier", {{"name", "NVIDIA"}}}};
   for (const auto& part : component.parts) {
     if (std::holds_alternative<Environment>(part.source)) {
       continue;  // No file that NVIDIA publishes was seen.
     }
     const auto& file = file_of(part.source);
     const Json hashes = Json::array({{{"alg", "SHA-256"}, {"content", file.sha256.hex()}}});
-    const auto url = file.is_wheel() ? WheelIndex{Origin::parse(wheel_facts().index)}.usual_address(file) : Origin::parse(Mirrors::nvidia).locate(file.path);
-    if (const Json reference{{"type", "distribution"}, {"url", url}, {"hashes", hashes}}; !contains(json["externalReferences"], reference)) {
+    const auto url = file.is_wheel() ? WheelIndex{Origin::parse(wheel_facts().index)}.usual_address(file)
+                                     : Origin::parse(Mirrors::nvidia).locate(file.path);
+    if (const Json reference{{"type", "distribution"}, {"url", url}, {"hashes", hashes}};
+        !contains(json["externalReferences"], reference)) {
       json["externalReferences"].push_back(reference);
     }
     if (json.emplace("hashes", hashes).second) {

@@ -1,6 +1,7 @@
 #include "jobs/settling.hpp"
 
 #include <set>
+
 #include "choose/decide.hpp"
 
 namespace cudaup {
@@ -13,8 +14,9 @@ std::vector<const Platform*> platforms_with(const ComponentRequest& item, const 
   const auto* info = component_facts().component(item.name);
   std::vector<const Platform*> found;
   for (const auto& platform : platforms()) {
-    const bool is_published = item.library != nullptr ? item.library->platforms.allows(platform)
-                              : info == nullptr || !info->cuda.holds(release) || info->exists_in(release, platform);
+    const bool is_published = item.library != nullptr
+                                  ? item.library->platforms.allows(platform)
+                                  : info == nullptr || !info->cuda.holds(release) || info->exists_in(release, platform);
     if (platform.locked_by_default && is_published) {
       found.push_back(&platform);
     }
@@ -64,7 +66,8 @@ std::string components_text(const Request& request, const Selection& selection, 
     const bool is_for_other_platforms = !published.empty() && !contains(published, &platform_named(selection.platform));
     if (one.is_required() || selection.find(one.name) != nullptr || is_for_other_platforms) {
       add_once(items, one.typed + marker_for(published));
-    } else if (const auto* info = component_facts().component(one.name); one.presence != Presence::incidental && (info == nullptr || info->found_in.empty())) {
+    } else if (const auto* info = component_facts().component(one.name);
+               one.presence != Presence::incidental && (info == nullptr || info->found_in.empty())) {
       reporter.warn(one.typed + " is left out, as it cannot be had for CUDA " + selection.release.text());
     }
   }
@@ -84,22 +87,28 @@ Words settled_words(const Words& flags, const Layer& below, Context& context) {
     context.reporter.warn(note);
   }
 
-  const bool project_names_components = below.is_from(Rank::project, WordId::components) && !flags.contains("components");
+  const bool project_names_components =
+      below.is_from(Rank::project, WordId::components) && !flags.contains("components");
   auto words = user.words;
   std::erase_if(words, [&](const auto& word) {
     const auto rank = user.sources.at(word.first).rank;
-    const bool is_the_projects_to_say = below.words.contains(word.first) || (project_names_components && word.first == "runtime-only");
-    return word.first == for_key || rank > Rank::inferred || (rank == Rank::inferred && word.first != "cuda" && is_the_projects_to_say);
+    const bool is_the_projects_to_say =
+        below.words.contains(word.first) || (project_names_components && word.first == "runtime-only");
+    return word.first == for_key || rank > Rank::inferred ||
+           (rank == Rank::inferred && word.first != "cuda" && is_the_projects_to_say);
   });
   // Without the environment, its framework's libraries are link stubs. No word says that of only some.
   const auto needs_real_library = [](const ComponentRequest& one) {
-    return !one.needs_only_stubs && one.presence != Presence::incidental && component_facts().group(one.name) == nullptr;
+    return !one.needs_only_stubs && one.presence != Presence::incidental &&
+           component_facts().group(one.name) == nullptr;
   };
-  if (request.allows_stubs() && std::ranges::none_of(request.components, needs_real_library) && !below.names(WordId::link_only)) {
+  if (request.allows_stubs() && std::ranges::none_of(request.components, needs_real_library) &&
+      !below.names(WordId::link_only)) {
     words.emplace("link-only", "true");
   }
   if (project_names_components && !user.is_from(Rank::project, WordId::components)) {
-    request.components.insert(request.components.begin(), below.request.components.begin(), below.request.components.end());
+    request.components.insert(request.components.begin(), below.request.components.begin(),
+                              below.request.components.end());
   }
   words["components"] = components_text(request, plan.selection, context.reporter);
   if (std::ranges::any_of(request.components, &ComponentRequest::pin_is_a_preference) && plan.is_complete()) {
@@ -113,7 +122,8 @@ Words settled_words(const Words& flags, Context& context) {
     return flags;
   }
   const auto project = context.folder.empty() ? std::nullopt : Project::find(context.folder);
-  return settled_words(flags, merge({variable_layer(), project ? project_layer(*project, std::nullopt) : Layer()}), context);
+  return settled_words(flags, merge({variable_layer(), project ? project_layer(*project, std::nullopt) : Layer()}),
+                       context);
 }
 
-} // namespace cudaup
+}  // namespace cudaup

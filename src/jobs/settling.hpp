@@ -12,4 +12,4 @@ Words settled_words(const Words& flags, const Layer& below, Context& context);
 // The same, over CUDAUP_CUDA and the files of the project here.
 Words settled_words(const Words& flags, Context& context);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -59,7 +59,11 @@ void refresh_stable_links(Context& context) {
       if (!Version::try_parse(series) || (status && status->type != os::Status::Type::link)) {
         continue;  // Someone else's.
       }
-      if (const auto toolkit = toolkit_outside_projects(series, context)) { point(link, *toolkit); } else { os::remove_file(link); }
+      if (const auto toolkit = toolkit_outside_projects(series, context)) {
+        point(link, *toolkit);
+      } else {
+        os::remove_file(link);
+      }
     }
   } catch (const Error& error) {
     context.reporter.debug("the links in " + os::display(folder) + " stay as they are: " + error.summary());
@@ -71,7 +75,8 @@ Path stable_link_to(const Toolkit& toolkit, Context& context) {
   auto link = require_home(context.home).stable_links() / toolkit.selection.release.series();
   if (std::error_code absent; !fs::equivalent(link, toolkit.root, absent)) {
     throw Error(Fault::unsatisfiable, "no stable path leads to " + os::display(toolkit.root), "drop --stable")
-        .because(os::has_posix_files() ? "only the toolkit that a bare series means has one, and not that of a lock, a prefix, link-only or an older patch"
+        .because(os::has_posix_files() ? "only the toolkit that a bare series means has one, and not that of a lock, a "
+                                         "prefix, link-only or an older patch"
                                        : "Windows has none");
   }
   return link;

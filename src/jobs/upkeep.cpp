@@ -1,11 +1,11 @@
 #include "jobs/upkeep.hpp"
 
-#include "jobs/activating.hpp"
-#include "jobs/install.hpp"
 #include "choose/planning.hpp"
-#include "jobs/stable_links.hpp"
 #include "host/fetched_compilers.hpp"
 #include "host/visual_studio.hpp"
+#include "jobs/activating.hpp"
+#include "jobs/install.hpp"
+#include "jobs/stable_links.hpp"
 #include "os/filesystem.hpp"
 #include "toolkit/adopted.hpp"
 #include "toolkit/installed.hpp"
@@ -40,7 +40,11 @@ Strings names_meant(const Home& home, const std::string& spec, bool all) {
 
 Strings own_compilers(const Home& home, const std::optional<Compiler>& named) {
   Strings names;
-  for (const auto& name : compiler_names(home)) { if (!named || named->means(Compiler::parse(name))) { names.push_back(name); } }
+  for (const auto& name : compiler_names(home)) {
+    if (!named || named->means(Compiler::parse(name))) {
+      names.push_back(name);
+    }
+  }
   if (named && names.empty()) {
     throw Error(Fault::unsatisfiable, "cudaup has fetched no " + named->title(),
                 "`cudaup list` shows those that it has");
@@ -179,7 +183,5 @@ Toolkit toolkit_at(const Path& prefix) {
   }
   return std::move(*toolkit);
 }
-
-
 
 }  // namespace cudaup

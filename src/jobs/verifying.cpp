@@ -37,14 +37,17 @@ void fetch_again(const Home& home, const std::string& name, Context& context) {
 std::vector<Verified> verify_home(const std::optional<std::string>& spec, Repair repair, Context& context) {
   const auto& home = require_home(context.home);
   auto names = toolkit_names(home, spec ? parse_spec(*spec) : Spec());
-  std::erase_if(names, [&](const std::string& name) { return !os::status(Toolkit::receipt_file(home.toolkits() / name)); });
+  std::erase_if(names,
+                [&](const std::string& name) { return !os::status(Toolkit::receipt_file(home.toolkits() / name)); });
   if (names.empty() && spec) {
-    throw Error(Fault::unsatisfiable, "cudaup installed no toolkit that matches " + quote(*spec), "`cudaup list` shows them");
+    throw Error(Fault::unsatisfiable, "cudaup installed no toolkit that matches " + quote(*spec),
+                "`cudaup list` shows them");
   }
   std::ranges::sort(names);
   auto results = map_to(names, [&](const std::string& name) {
     const auto root = home.toolkits() / name;
-    return verify_one(root, [&](std::vector<Damage>& damage) { damage = verify_toolkit(toolkit_at(root), false, repair, context); });
+    return verify_one(
+        root, [&](std::vector<Damage>& damage) { damage = verify_toolkit(toolkit_at(root), false, repair, context); });
   });
   for (const auto& name : spec ? Strings{} : compiler_names(home)) {
     results.push_back(verify_one(home.host_compilers() / name, [&](std::vector<Damage>& damage) {
@@ -62,4 +65,4 @@ Verified verify_prefix(const Path& prefix, Repair repair, Context& context) {
   return {toolkit.name, prefix, verify_toolkit(toolkit, true, repair, context)};
 }
 
-} // namespace cudaup
+}  // namespace cudaup

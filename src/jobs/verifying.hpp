@@ -19,4 +19,4 @@ enum class Repair : std::uint8_t { no, yes };
 std::vector<Verified> verify_home(const std::optional<std::string>& spec, Repair repair, Context& context);
 Verified verify_prefix(const Path& prefix, Repair repair, Context& context);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "jobs/settling.hpp"
-#include "choose/planning.hpp"
 #include "catalog/compilers.hpp"
+#include "choose/planning.hpp"
+#include "jobs/settling.hpp"
+#include "matrix/matrix_columns.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
-#include "matrix/matrix_columns.hpp"
 
 namespace cudaup {
 namespace {

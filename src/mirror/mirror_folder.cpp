@@ -4,13 +4,13 @@
 
 #include "base/parallel.hpp"
 #include "base/safe_path.hpp"
+#include "catalog/wheels.hpp"
 #include "fetch/download.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
 #include "os/workspace.hpp"
 #include "source/acquire.hpp"
 #include "unpack/buffer.hpp"
-#include "catalog/wheels.hpp"
 
 namespace cudaup {
 namespace {
@@ -77,7 +77,7 @@ void write_if_changed(const Path& path, const std::string& text, const Path& wor
   if (os::read_file(path) != text) {
     os::replace_file(work / "draft", text);
     os::make_folders(path.parent_path());
-os::rename(work / "draft", path);
+    os::rename(work / "draft", path);
   }
 }
 

@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 
 #include "base/text.hpp"
 #include "os/errno_posix.hpp"
 #include "os/file.hpp"
 #include "os/filesystem.hpp"
-#include <array>
 
 namespace cudaup::os {
 namespace {

@@ -5,9 +5,9 @@
 #include <array>
 #include <random>
 
+#include "base/cancel.hpp"
 #include "base/error.hpp"
 #include "os/process.hpp"
-#include "base/cancel.hpp"
 
 namespace cudaup::os {
 
@@ -96,6 +96,7 @@ void edit_users_file(const Path& path, std::string_view text) {
     return;
   }
   const auto target = fs::canonical(path);
+  require_replaceable(target);
   const Discarded draft(temporary_beside(target));
   replace_file(draft.path(), text);
   if (fs::hard_link_count(target) == 1 && copy_ownership(target, draft.path())) {

@@ -3,9 +3,9 @@
 #include <functional>
 #include <limits>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "os/filesystem.hpp"
-#include "base/digest.hpp"
 
 // Whole-file and whole-folder operations, the same on every system.
 namespace cudaup::os {

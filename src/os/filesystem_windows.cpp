@@ -14,7 +14,6 @@ Handle open_itself(const Path& path, DWORD access) {
   return {handle == INVALID_HANDLE_VALUE ? nullptr : handle, CloseHandle};
 }
 
-
 bool try_delete(const Path& path) {
   // Since Windows 10 1809: at once, even while open, and without clearing read-only for the file's other names.
   constexpr auto disposition_ex = static_cast<FILE_INFO_BY_HANDLE_CLASS>(21);

@@ -39,9 +39,9 @@ Lock Lock::parse(std::string_view text, const std::string& name) {
       throw Error(Fault::input, "it holds no toolkit");
     }
     lock.keeps_static_libraries = json.value("keeps_static_libraries", false) || has_unfiltered_library(json, lock);
-lock.has_link_only_libraries = json.value("has_link_only_libraries", false);
-lock.format = json.at("format").get<int>();
-for (const auto& [word, value] : lock.request) {
+    lock.has_link_only_libraries = json.value("has_link_only_libraries", false);
+    lock.format = json.at("format").get<int>();
+    for (const auto& [word, value] : lock.request) {
       check_word(word, value);
     }
     return lock;
@@ -92,8 +92,10 @@ std::string Lock::text() const {
   if (keeps_static_libraries) {
     json["keeps_static_libraries"] = true;
   }
-  if (has_link_only_libraries) { json["has_link_only_libraries"] = true; }
-return pretty(json);
+  if (has_link_only_libraries) {
+    json["has_link_only_libraries"] = true;
+  }
+  return pretty(json);
 }
 
 }  // namespace cudaup

@@ -1,6 +1,7 @@
 #include "request/inferred_layer.hpp"
 
 #include <fmt/format.h>
+
 #include "os/machine.hpp"
 
 namespace cudaup {
@@ -45,13 +46,18 @@ VersionRange narrowed(VersionRange range, const std::vector<ReleaseClaim>& claim
 class LayerMaker {
  public:
   LayerMaker(const Inference& inference, const Layer& flags, const Layer& below)
-      : inference_(inference), flags_(flags), below_(below), given_(merge({flags, below})), source_(source_of_findings(flags)) {}
+      : inference_(inference),
+        flags_(flags),
+        below_(below),
+        given_(merge({flags, below})),
+        source_(source_of_findings(flags)) {}
 
   Layer make() {
     layer_.request.claims = inference_.claims;
     add_filters();
     if (!inference_.processor.empty() && (inference_.processor != os::processor_name() || os::is_windows())) {
-      layer_.request.platform = platform_name("linux-" + (inference_.processor == "aarch64" ? "arm64" : inference_.processor));
+      layer_.request.platform =
+          platform_name("linux-" + (inference_.processor == "aarch64" ? "arm64" : inference_.processor));
       layer_.note_word(WordId::platform, layer_.request.platform, source_);
     }
     // A program needs its own libraries, and not those that the project is built with.
@@ -77,7 +83,8 @@ class LayerMaker {
 
   void add_filters() {
     const auto& named = flags_.request.components;
-    const bool names_static = std::ranges::find(named, StaticLibraries::required, &ComponentRequest::static_libraries) != named.end();
+    const bool names_static =
+        std::ranges::find(named, StaticLibraries::required, &ComponentRequest::static_libraries) != named.end();
     set_flag(WordId::runtime_only, layer_.request.runtime_only,
              !inference_.builds() && !names_static && flags_.request.static_libraries != StaticLibraries::required);
     if (!inference_.loaded.empty()) {
@@ -92,8 +99,10 @@ class LayerMaker {
   // The user's item for the same component, one with a version before any other.
   [[nodiscard]] const ComponentRequest* named_like(const ComponentRequest& item) const {
     const auto& named = given_.request.components;
-    const auto* pinned = find_first(named, [&](const ComponentRequest& one) { return one.name == item.name && !one.pin.is_open(); });
-    return pinned != nullptr ? pinned : find_first(named, [&](const ComponentRequest& one) { return one.name == item.name; });
+    const auto* pinned =
+        find_first(named, [&](const ComponentRequest& one) { return one.name == item.name && !one.pin.is_open(); });
+    return pinned != nullptr ? pinned
+                             : find_first(named, [&](const ComponentRequest& one) { return one.name == item.name; });
   }
 
   ComponentRequest item_for(const Need& need) {
@@ -110,7 +119,8 @@ class LayerMaker {
     item.why = need.why;
     item.presence = need.presence;
     // These flags speak of real libraries.
-    const bool wants_real = flags_.request.static_libraries || (flags_.names(WordId::link_only) && !flags_.request.link_only);
+    const bool wants_real =
+        flags_.request.static_libraries || (flags_.names(WordId::link_only) && !flags_.request.link_only);
     item.needs_only_stubs = need.needs_only_stubs && !wants_real;
     settle_static_form(need, named, item);
     return item;
@@ -127,8 +137,9 @@ class LayerMaker {
     } else if (need.needs_static) {
       layer_.notes.push_back(fmt::format("the sources link the static {}, which the command line leaves out", name));
     } else if (!need.static_alternative.empty() && !comes_anyway && !is_ruled_out) {
-      layer_.notes.push_back(fmt::format("{0}, which is left out, as the shared {1} is linked too; to have both, add -c {1}-static",
-                                         need.static_alternative, name));
+      layer_.notes.push_back(
+          fmt::format("{0}, which is left out, as the shared {1} is linked too; to have both, add -c {1}-static",
+                      need.static_alternative, name));
     }
   }
 
@@ -159,11 +170,13 @@ void narrow_release(Layer& merged, const std::optional<Version>& locked_release)
     // Where the claims leave a choice, as a program's major does, the lower layers make it.
     const bool has_a_say = is_from_flags || overlap(request.releases(), narrowed({}, claims));
     request.cuda = narrowed(has_a_say ? request.releases() : VersionRange(), claims);
-    merged.note_word(WordId::cuda, request.releases().text(), is_from_flags ? merged.source_of(WordId::cuda) : source_of_findings(merged));
+    merged.note_word(WordId::cuda, request.releases().text(),
+                     is_from_flags ? merged.source_of(WordId::cuda) : source_of_findings(merged));
   }
 
   const auto* exact = request.releases().single();
-  if (keeps_lock || (exact != nullptr && exact->size() >= 3) || !overlap(request.releases(), claims.front().preferred)) {
+  if (keeps_lock || (exact != nullptr && exact->size() >= 3) ||
+      !overlap(request.releases(), claims.front().preferred)) {
     // No choice is left for a preferred version to make.
     for (auto& component : request.components) {
       if (std::exchange(component.pin_is_a_preference, false)) {
@@ -181,4 +194,4 @@ void require_accepted(const Request& request, const Version& release) {
   }
 }
 
-} // namespace cudaup
+}  // namespace cudaup

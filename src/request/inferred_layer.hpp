@@ -15,4 +15,4 @@ void narrow_release(Layer& merged, const std::optional<Version>& locked_release)
 // Refuses a release that a claim rules out.
 void require_accepted(const Request& request, const Version& release);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -36,12 +36,16 @@ void reconcile(std::vector<ComponentRequest>& components, Rank rank, Layer& merg
     if (request.runtime_only && is_above(merged, WordId::runtime_only, rank)) {
       component.static_libraries = StaticLibraries::no;
     }
-    if (component.is_required() && component.why.empty() && merged.names(WordId::without) && merged.source_of(WordId::without).rank > rank) {
+    if (component.is_required() && component.why.empty() && merged.names(WordId::without) &&
+        merged.source_of(WordId::without).rank > rank) {
       std::erase_if(request.without, [&](const ComponentRequest& one) { return one.name == component.name; });
     }
   }
-  const auto is_named_static = [](const ComponentRequest& one) { return one.static_libraries == StaticLibraries::required; };
-  if (request.static_libraries == StaticLibraries::no && merged.source_of(static_word).rank > rank && std::ranges::any_of(components, is_named_static)) {
+  const auto is_named_static = [](const ComponentRequest& one) {
+    return one.static_libraries == StaticLibraries::required;
+  };
+  if (request.static_libraries == StaticLibraries::no && merged.source_of(static_word).rank > rank &&
+      std::ranges::any_of(components, is_named_static)) {
     // The lower `no-static` goes on holding for the rest.
     for (auto* list : {&components, &request.components}) {
       for (auto& component : *list) {
@@ -106,4 +110,4 @@ Layer merge(const std::vector<Layer>& layers) {
   return merged;
 }
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -36,4 +36,4 @@ struct Layer {
 // The one place where layers meet. The highest comes first. Where two words cannot go together, the higher one stands.
 Layer merge(const std::vector<Layer>& layers);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -1,9 +1,9 @@
 #include "request/user_request.hpp"
 
+#include "host/machine.hpp"
 #include "os/filesystem.hpp"
 #include "request/infer/inspect.hpp"
 #include "request/inferred_layer.hpp"
-#include "host/machine.hpp"
 
 namespace cudaup {
 namespace {
@@ -32,11 +32,13 @@ std::optional<Inference> inspect_all(const Words& flags) {
 
 // A build on link stubs gets every library, so that it never depends on what a scan or a lock's request could see.
 bool wants_every_library(const UserRequest& user) {
-  const bool lock_has_them = user.lock && user.lock->has_link_only_libraries && !user.is_from(Rank::flags, WordId::components);
+  const bool lock_has_them =
+      user.lock && user.lock->has_link_only_libraries && !user.is_from(Rank::flags, WordId::components);
   return user.request.link_only && (lock_has_them || (user.inference && user.inference->has_sources));
 }
 
-UserRequest combine(const Layer& flags, std::optional<Inference> inference, const Layer& below, std::optional<Lock> lock) {
+UserRequest combine(const Layer& flags, std::optional<Inference> inference, const Layer& below,
+                    std::optional<Lock> lock) {
   UserRequest user{inference ? merge({flags, inferred_layer(*inference, flags, below), below}) : merge({flags, below}),
                    flags.words, std::nullopt, std::move(lock), std::move(inference)};
   auto& request = user.request;
@@ -48,7 +50,9 @@ UserRequest combine(const Layer& flags, std::optional<Inference> inference, cons
   if (wants_every_library(user)) {
     request.add_incidental_libraries();
   }
-  std::ranges::stable_partition(request.components, [](const ComponentRequest& one) { return one.presence != ComponentRequest::Presence::incidental; });
+  std::ranges::stable_partition(request.components, [](const ComponentRequest& one) {
+    return one.presence != ComponentRequest::Presence::incidental;
+  });
   if (user.inference && value_of(user.words, "components").empty()) {
     user.words.erase("components");
   }
@@ -65,8 +69,9 @@ bool UserRequest::narrows_release() const {
 
 bool UserRequest::names_content() const {
   using enum WordId;
-  return names_components() || std::ranges::any_of(std::array{without, static_libraries, no_static, runtime_only, link_only},
-                                                    [&](WordId word) { return names(word); });
+  return names_components() ||
+         std::ranges::any_of(std::array{without, static_libraries, no_static, runtime_only, link_only},
+                             [&](WordId word) { return names(word); });
 }
 
 bool UserRequest::adds_every_library() const {
@@ -79,7 +84,8 @@ Layer project_layer(const Project& project, const std::optional<Lock>& lock) {
   auto layer = Layer::from(lock ? lock->words_beside(project.words) : project.words, {Rank::project, ""});
   for (auto& [name, source] : layer.sources) {
     const auto& own_file = name == "cuda" ? project.cuda_source : project.words_file;
-    source.name = os::display(layer.words.at(name) == value_of(project.words, name) ? own_file : project.folder / lock_file);
+    source.name =
+        os::display(layer.words.at(name) == value_of(project.words, name) ? own_file : project.folder / lock_file);
   }
   return layer;
 }
@@ -102,14 +108,16 @@ UserRequest read_request(const Layer& flags, const Reach& reach, const UserPlace
   if (project) {
     below.push_back(project_layer(*project, lock));
   }
-  if (reach.last >= Rank::user_default && places.home && !lock && !names_a_release(flags) && std::ranges::none_of(below, names_a_release)) {
+  if (reach.last >= Rank::user_default && places.home && !lock && !names_a_release(flags) &&
+      std::ranges::none_of(below, names_a_release)) {
     below.push_back(default_layer(*places.home, reach.is_for_a_prefix || (inference && !inference->claims.empty())));
   }
 
   auto user = combine(flags, std::move(inference), merge(below), std::move(lock));
   user.project = std::move(project);
   // A standalone tree for a program keeps only the libraries that the program loads.
-  if (reach.is_for_a_prefix && user.inference && !user.inference->builds() && user.request.runtime_only && !flags.names(WordId::components)) {
+  if (reach.is_for_a_prefix && user.inference && !user.inference->builds() && user.request.runtime_only &&
+      !flags.names(WordId::components)) {
     user.request.loaded_from = user.inference->loaded;
     std::ranges::sort(user.request.loaded_from);
   }
@@ -124,4 +132,4 @@ UserRequest request_over(const Layer& flags, const Layer& below, std::optional<L
   return combine(flags, inspect_all(flags.words), below, std::move(lock));
 }
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -19,11 +19,11 @@ struct UserRequest : Layer {
   // Whether any word chooses among releases. Where none does, this machine does.
   [[nodiscard]] bool narrows_release() const;
   [[nodiscard]] bool names_components() const { return names(WordId::components) || inference; }
-// Whether any word says which files a toolkit holds.
+  // Whether any word says which files a toolkit holds.
   [[nodiscard]] bool names_content() const;
   // Whether `link-only` brings libraries that nothing named.
-[[nodiscard]] bool adds_every_library() const;
-// Empty where there is no project.
+  [[nodiscard]] bool adds_every_library() const;
+  // Empty where there is no project.
   [[nodiscard]] Path lock_path() const { return project ? project->folder / lock_file : Path(); }
 
   Words flags;  // as they were typed
@@ -49,4 +49,4 @@ Layer variable_layer();
 // For a command that chooses the lower layers itself. `lock` is one that the request is to follow.
 UserRequest request_over(const Layer& flags, const Layer& below, std::optional<Lock> lock = std::nullopt);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -192,7 +192,7 @@ void check_spellings(const Request& request, const Version& release, Verdict& ve
     if (!requested.cuda.holds(release)) {
       verdict.refusals.push_back(fmt::format("{} is named for CUDA {}", requested.typed, requested.cuda.text()));
     }
-    }
+  }
   for (const auto& claim : request.claims) {
     if (!claim.accepted.holds(release)) {
       verdict.refusals.push_back(claim.why + (claim.way_out.empty() ? "" : "; for another CUDA, " + claim.way_out));

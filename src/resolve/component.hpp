@@ -31,7 +31,7 @@ struct Component {
   [[nodiscard]] const Part* part_with(const Contents& wanted) const;
   [[nodiscard]] bool has_part(const Part& part) const;
   void add_part(const Part& part);
-[[nodiscard]] Component with_only(const Part& part) const;
+  [[nodiscard]] Component with_only(const Part& part) const;
   // Null where no part is of this kind.
   template <class Kind>
   [[nodiscard]] const Kind* source() const {

@@ -97,7 +97,9 @@ std::optional<std::string> likely_meant(const std::string& core) {
 std::optional<ComponentRequest> plain_name(const std::string& item) {
   if (component_facts().group(item) != nullptr) {
     const bool is_all = item == "all";
-    return ComponentRequest{.typed = item, .name = item, .static_libraries = is_all ? StaticLibraries::where_published : StaticLibraries::no};
+    return ComponentRequest{.typed = item,
+                            .name = item,
+                            .static_libraries = is_all ? StaticLibraries::where_published : StaticLibraries::no};
   }
   const auto* info = find_first(component_facts().components, [&](const ComponentInfo& one) {
     return one.name == item || short_name(one.name) == item;

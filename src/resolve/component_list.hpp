@@ -38,7 +38,7 @@ struct ComponentRequest {
   Presence presence = Presence::required;
   bool pin_is_a_preference = false;  // it ranks releases, and rules none out
   std::string why;                   // where --for added it
-  PlatformFilter built_for;    // as in cuda-nvcc-12-9.x86_64
+  PlatformFilter built_for;          // as in cuda-nvcc-12-9.x86_64
   PlatformFilter wanted_on;
 };
 

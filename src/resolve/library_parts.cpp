@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "catalog/wheel_page.hpp"
 #include "catalog/wheels.hpp"
 #include "resolve/toolkit_parts.hpp"
-#include "catalog/wheel_page.hpp"
 
 namespace cudaup {
 namespace {
@@ -59,9 +59,10 @@ class Chooser {
       labels.push_back(Version::parse(kept));
     }
     const bool needs_static = request_.requires_static(wanted.widest);
-    const bool had_wheels = std::erase_if(labels, [&](const Version& label) {
-      return (needs_static || request_.forbids_wheels) && label.text().ends_with(wheel_label_ending);
-    }) > 0;
+    const bool had_wheels =
+        std::erase_if(labels, [&](const Version& label) {
+          return (needs_static || request_.forbids_wheels) && label.text().ends_with(wheel_label_ending);
+        }) > 0;
     if (needs_static && had_wheels) {
       failure.verdict.refusals.push_back(fmt::format("the wheels of {} have no static library", library.title));
     }

@@ -1,4 +1,5 @@
 #include "resolve/request.hpp"
+
 #include "catalog/components.hpp"
 
 namespace cudaup {
@@ -46,7 +47,9 @@ void Request::add_incidental_libraries() {
 }
 
 void Request::drop_incidental_components_unless(const std::function<bool(const std::string&)>& is_held) {
-  std::erase_if(components, [&](const ComponentRequest& one) { return one.presence == ComponentRequest::Presence::incidental && !is_held(one.name); });
+  std::erase_if(components, [&](const ComponentRequest& one) {
+    return one.presence == ComponentRequest::Presence::incidental && !is_held(one.name);
+  });
 }
 
 Contents Request::contents_for(const ComponentRequest& item) const {

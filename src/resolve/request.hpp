@@ -2,11 +2,11 @@
 
 #include <optional>
 
+#include "catalog/contents.hpp"
 #include "resolve/arch_list.hpp"
 #include "resolve/compiler.hpp"
 #include "resolve/component_list.hpp"
 #include "resolve/spec.hpp"
-#include "catalog/contents.hpp"
 
 namespace cudaup {
 
@@ -50,9 +50,9 @@ struct Request {
   // Adds the toolkit's libraries as incidental components, so that a build on link stubs finds every header.
   void add_incidental_libraries();
   // For a toolkit that cannot gain them.
-void drop_incidental_components_unless(const std::function<bool(const std::string&)>& is_held);
+  void drop_incidental_components_unless(const std::function<bool(const std::string&)>& is_held);
 
-// What the words ask of a library that this item names. An empty item stands for one that is only depended on.
+  // What the words ask of a library that this item names. An empty item stands for one that is only depended on.
   [[nodiscard]] Contents contents_for(const ComponentRequest& item) const;
   [[nodiscard]] bool requires_static(const ComponentRequest& item) const;
   [[nodiscard]] bool allows_stubs() const;

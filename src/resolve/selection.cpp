@@ -9,10 +9,6 @@
 namespace cudaup {
 namespace {
 
-
-
-
-
 const Manifest::Entry& enter(const Component& component, Manifest& manifest) {
   auto& entry = manifest.components[component.name];
   entry.title = component.title;
@@ -23,8 +19,6 @@ const Manifest::Entry& enter(const Component& component, Manifest& manifest) {
   return entry;
 }
 
-
-
 // An environment's files stand in for the locked ones, as they are of the locked version.
 bool is_pinned(const Part& part, const Component& locked) {
   const auto* ranges = std::get_if<ZipParts>(&part.source);
@@ -32,7 +26,9 @@ bool is_pinned(const Part& part, const Component& locked) {
   if (ranges != nullptr && pinned_ranges != nullptr) {
     return identity_of(*ranges) == identity_of(*pinned_ranges);
   }
-  const auto is_its_file = [&](const Part& pinned) { return file_of(pinned.source).sha256 == file_of(part.source).sha256; };
+  const auto is_its_file = [&](const Part& pinned) {
+    return file_of(pinned.source).sha256 == file_of(part.source).sha256;
+  };
   return std::holds_alternative<Environment>(part.source) || std::ranges::any_of(locked.parts, is_its_file);
 }
 
@@ -45,12 +41,6 @@ bool hold_the_same_files(const Component& a, const Component& b) {
 }
 
 }  // namespace
-
-
-
-
-
-
 
 Catalog Selection::as_catalog() const {
   std::map<ManifestId, Manifest> manifests;
@@ -108,16 +98,18 @@ bool Selection::covers(const Selection& wanted) const {
 
 bool Selection::knows_what_is_left_out_of(const Selection& other) const {
   const auto is_known = [&](const Strings& names, const Strings& known) {
-    return std::ranges::all_of(names, [&](const std::string& name) { return contains(known, name) || find(name) != nullptr; });
+    return std::ranges::all_of(names,
+                               [&](const std::string& name) { return contains(known, name) || find(name) != nullptr; });
   };
   return is_known(other.left_out, left_out) && is_known(other.too_costly, too_costly);
 }
 
 bool Selection::follows(const Selection& locked) const {
   return locked.can_take(*this) && std::ranges::all_of(components, [&](const Component& own) {
-    const auto* pinned = locked.find(own);
-    return pinned == nullptr || std::ranges::all_of(own.parts, [&](const Part& part) { return is_pinned(part, *pinned); });
-  });
+           const auto* pinned = locked.find(own);
+           return pinned == nullptr ||
+                  std::ranges::all_of(own.parts, [&](const Part& part) { return is_pinned(part, *pinned); });
+         });
 }
 
 bool Selection::can_take(const Selection& other) const {
@@ -154,7 +146,6 @@ void Selection::add(const Selection& other) {
   }
   sort();
 }
-
 
 void Selection::sort() {
   const auto rank = [&](const Component& c) { return std::tuple(c.platform != platform, c.platform, c.name); };
@@ -201,7 +192,6 @@ std::string Selection::component_names() const {
   }
   return join(names, " ");
 }
-
 
 std::string Selection::key() const {
   Strings words{release.text(), platform};

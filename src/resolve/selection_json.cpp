@@ -18,12 +18,9 @@ Component read_identity(const Json& json) {
 }
 
 Json identity_json(const Component& component) {
-  Json json{{"name", component.name},
-            {"version", component.version},
-            {"title", component.title},
-            {"license", component.license},
-            {"platform", component.platform},
-            {"product", component.manifest.product},
+  Json json{{"name", component.name},           {"version", component.version},
+            {"title", component.title},         {"license", component.license},
+            {"platform", component.platform},   {"product", component.manifest.product},
             {"label", component.manifest.label}};
   json.update(archive_json(component.archive));
   return json;

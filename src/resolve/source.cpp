@@ -46,7 +46,9 @@ Archive archive_from_json(const Json& json) {
 Source source_from_json(const Json& json) {
   auto source = source_named(json.at("source").get<std::string>(), archive_from_json(json));
   const auto read_rest = Overloaded{
-      [&](ZipParts& parts) { parts.digest = json.contains("taken") ? Sha256::parse(json.value("taken", "")) : Sha256(); },
+      [&](ZipParts& parts) {
+        parts.digest = json.contains("taken") ? Sha256::parse(json.value("taken", "")) : Sha256();
+      },
       [&](Environment& environment) { environment.site_packages = json.at("environment").get<std::string>(); },
       [](auto& /*plain*/) {}};
   std::visit(read_rest, source);

@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include <variant>
+
 #include "base/json.hpp"
 #include "catalog/manifest.hpp"
 

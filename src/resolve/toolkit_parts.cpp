@@ -52,9 +52,8 @@ void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& ver
     check_pin(requested, source, verdict);
   }
   add(requested.name, requested);
-  auto* named = find_first(selection_.components, [&](const Component& one) {
-    return one.name == source && one.platform == platform_.name;
-  });
+  auto* named = find_first(selection_.components,
+                           [&](const Component& one) { return one.name == source && one.platform == platform_.name; });
   if (named != nullptr && requested.is_required()) {
     named->demand = std::max(named->demand, demand_of(requested));
   }

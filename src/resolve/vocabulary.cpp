@@ -49,12 +49,12 @@ Word flag(const char* name, const char* help) {
 Word cuda_word() {
   return {
       .id = WordId::cuda,
-.name = "cuda",
+      .name = "cuda",
       .kind = Word::Kind::text,
       .placeholder = "SPEC",
       .help = "12, 12.9, 12.9.1, latest, '>=12.4,<13' or local",
       .parse = [](Text text, Request& r) { r.cuda = parse_spec(text); },
-.copy = copies<&Request::cuda>,
+      .copy = copies<&Request::cuda>,
       .narrows_release = always,
       .asks_machine = [](const Request& r) { return r.names_a_toolkit(); },
       .demands = {.firmness = 0,
@@ -76,43 +76,44 @@ Word components_word() {
     }
     return names;
   };
-  return {.id = WordId::components,
-.name = "components",
-          .kind = Word::Kind::list,
-          .placeholder = "LIST",
-          .help = "such as compiler,cublas,cudnn@9.10; the default is compiler",
-          .parse = [](Text text, Request& r) { r.components = parse_components(text); },
-.copy = copies<&Request::components>,
-          .narrows_release =
-              [](const Request& r) { return std::ranges::any_of(r.components, &ComponentRequest::names_a_release); },
-          .demands = {.firmness = 7,
-                      .describe =
-                          [](const Request& r) {
-                            auto names = typed(r);
-                            std::ranges::reverse(names);
-                            return names;
-                          },
-                      .give_up =
-                          [](Request& r, std::size_t i) {
-                            r.components.erase(r.components.begin() + static_cast<std::ptrdiff_t>(typed(r).size() - 1 - i));
-                          },
-                      .spell =
-                          [](const Request& r) {
-                            auto names = typed(r);
-                            names.erase(std::unique(names.begin(), names.end()),
-                                        names.end());  // One item may name several.
-                            return join_lists(names);
-                          }}};
+  return {
+      .id = WordId::components,
+      .name = "components",
+      .kind = Word::Kind::list,
+      .placeholder = "LIST",
+      .help = "such as compiler,cublas,cudnn@9.10; the default is compiler",
+      .parse = [](Text text, Request& r) { r.components = parse_components(text); },
+      .copy = copies<&Request::components>,
+      .narrows_release =
+          [](const Request& r) { return std::ranges::any_of(r.components, &ComponentRequest::names_a_release); },
+      .demands = {.firmness = 7,
+                  .describe =
+                      [](const Request& r) {
+                        auto names = typed(r);
+                        std::ranges::reverse(names);
+                        return names;
+                      },
+                  .give_up =
+                      [](Request& r, std::size_t i) {
+                        r.components.erase(r.components.begin() + static_cast<std::ptrdiff_t>(typed(r).size() - 1 - i));
+                      },
+                  .spell =
+                      [](const Request& r) {
+                        auto names = typed(r);
+                        names.erase(std::unique(names.begin(), names.end()),
+                                    names.end());  // One item may name several.
+                        return join_lists(names);
+                      }}};
 }
 
 Word arch_word() {
   return {.id = WordId::arch,
-.name = "arch",
+          .name = "arch",
           .kind = Word::Kind::list,
           .placeholder = "LIST",
           .help = "GPUs to build for: 90a, sm_121, 8.6+PTX, a100, native, all, all-major",
           .parse = [](Text text, Request& r) { r.arch = ArchList::parse(text); },
-.copy = copies<&Request::arch>,
+          .copy = copies<&Request::arch>,
           .narrows_release = always,
           .asks_machine = [](const Request& r) { return r.arch.keyword == ArchList::Keyword::native; },
           .demands = {.firmness = 5,
@@ -141,22 +142,28 @@ void parse_host_compiler(Text text, Request& request) {
 Word host_compiler_word() {
   return {
       .id = WordId::host_compiler,
-.name = "host-compiler",
+      .name = "host-compiler",
       .kind = Word::Kind::text,
       .placeholder = "NAME",
       .help = "gcc-12, clang-16, msvc-19.44, auto or a path",
       .parse = parse_host_compiler,
-.copy = [](const Request& from, Request& to) { to.compilers = from.compilers; to.from_machine.compiler = from.from_machine.compiler; to.from_machine.compiler_path = from.from_machine.compiler_path; },
+      .copy =
+          [](const Request& from, Request& to) {
+            to.compilers = from.compilers;
+            to.from_machine.compiler = from.from_machine.compiler;
+            to.from_machine.compiler_path = from.from_machine.compiler_path;
+          },
       .narrows_release = always,
       .asks_machine = [](const Request& r) { return r.from_machine.compiler || !r.from_machine.compiler_path.empty(); },
-      .demands = {
-          .firmness = 1,
-          .describe =
-              [](const Request& r) {
-                return one_if(!r.compilers.empty(), join(map_to(r.compilers, std::mem_fn(&Compiler::title)), " or "));
-              },
-          .give_up = [](Request& r, std::size_t) { r.compilers.clear(); },
-          .spell = [](const Request& r) { return join(map_to(r.compilers, std::mem_fn(&Compiler::word)), " "); }}};
+      .demands = {.firmness = 1,
+                  .describe =
+                      [](const Request& r) {
+                        return one_if(!r.compilers.empty(),
+                                      join(map_to(r.compilers, std::mem_fn(&Compiler::title)), " or "));
+                      },
+                  .give_up = [](Request& r, std::size_t) { r.compilers.clear(); },
+                  .spell =
+                      [](const Request& r) { return join(map_to(r.compilers, std::mem_fn(&Compiler::word)), " "); }}};
 }
 
 void parse_standard(Text text, Request& request) {
@@ -175,12 +182,12 @@ void parse_standard(Text text, Request& request) {
 
 Word standard_word() {
   return {.id = WordId::standard,
-.name = "std",
+          .name = "std",
           .kind = Word::Kind::text,
           .placeholder = "N",
           .help = "the C++ standard: 11, 14, 17, 20 or 23",
           .parse = parse_standard,
-.copy = copies<&Request::standard>,
+          .copy = copies<&Request::standard>,
           .narrows_release = always,
           .demands = {
               .firmness = 2,
@@ -213,12 +220,16 @@ void parse_driver(Text text, Request& request) {
 
 Word driver_word() {
   return {.id = WordId::driver,
-.name = "driver",
+          .name = "driver",
           .kind = Word::Kind::text,
           .placeholder = "VERSION",
           .help = "the driver to run on: 535.104.05, 580 or auto",
           .parse = parse_driver,
-.copy = [](const Request& from, Request& to) { to.driver = from.driver; to.from_machine.driver = from.from_machine.driver; },
+          .copy =
+              [](const Request& from, Request& to) {
+                to.driver = from.driver;
+                to.from_machine.driver = from.from_machine.driver;
+              },
           .narrows_release = always,
           .asks_machine = [](const Request& r) { return r.from_machine.driver; },
           .demands = {.firmness = 3,
@@ -243,12 +254,16 @@ void parse_glibc(Text text, Request& request) {
 
 Word glibc_word() {
   return {.id = WordId::glibc,
-.name = "glibc",
+          .name = "glibc",
           .kind = Word::Kind::text,
           .placeholder = "VERSION",
           .help = "the glibc to run on: 2.17 or auto",
           .parse = parse_glibc,
-.copy = [](const Request& from, Request& to) { to.glibc = from.glibc; to.from_machine.glibc = from.from_machine.glibc; },
+          .copy =
+              [](const Request& from, Request& to) {
+                to.glibc = from.glibc;
+                to.from_machine.glibc = from.from_machine.glibc;
+              },
           .narrows_release = always,
           .asks_machine = [](const Request& r) { return r.from_machine.glibc; },
           .demands = {.firmness = 4,
@@ -269,12 +284,12 @@ void parse_pick(Text text, Request& request) {
 
 Word pick_word() {
   return {.id = WordId::pick,
-.name = "pick",
+          .name = "pick",
           .kind = Word::Kind::text,
           .placeholder = "WHICH",
           .help = "newest (the default) or oldest of the releases that fit",
           .parse = parse_pick,
-.copy = copies<&Request::oldest>,
+          .copy = copies<&Request::oldest>,
           .narrows_release = always};
 }
 
@@ -288,12 +303,12 @@ void give_up_platform(Request& request, std::size_t /*demand*/) {
 
 Word platform_word() {
   return {.id = WordId::platform,
-.name = "platform",
+          .name = "platform",
           .kind = Word::Kind::text,
           .placeholder = "NAME",
           .help = "linux-x86_64, linux-sbsa, windows-x86_64...; the default is this machine",
           .parse = [](Text text, Request& r) { r.platform = platform_name(text); },
-.copy = copies<&Request::platform>,
+          .copy = copies<&Request::platform>,
           .narrows_release = always,
           .demands = {
               .firmness = 9,
@@ -313,22 +328,22 @@ void parse_platforms(Text text, Request& request) {
 
 Word platforms_word() {
   return {.id = WordId::platforms,
-.name = "platforms",
+          .name = "platforms",
           .kind = Word::Kind::list,
           .placeholder = "LIST",
           .help = "the platforms to cover",
           .parse = parse_platforms,
-.copy = copies<&Request::platforms>};
+          .copy = copies<&Request::platforms>};
 }
 
 Word target_word() {
   return {.id = WordId::target,
-.name = "target",
+          .name = "target",
           .kind = Word::Kind::text,
           .placeholder = "NAME",
           .help = "a second platform to cross-compile for",
           .parse = [](Text text, Request& r) { r.target = platform_name(text); },
-.copy = copies<&Request::target>,
+          .copy = copies<&Request::target>,
           .narrows_release = always,
           .demands = {.firmness = 8,
                       .describe = [](const Request& r) { return one_if(!r.target.empty(), "target " + r.target); },
@@ -337,8 +352,9 @@ Word target_word() {
 }
 
 Word compat_word() {
-  auto word = flag<&Request::compat, WordId::compat>("compat", "add the forward-compatibility driver, used where it helps");
-word.demands = {.firmness = 6,
+  auto word =
+      flag<&Request::compat, WordId::compat>("compat", "add the forward-compatibility driver, used where it helps");
+  word.demands = {.firmness = 6,
                   .describe = [](const Request& r) { return one_if(r.compat, "--compat"); },
                   .give_up = [](Request& r, std::size_t) { r.compat = false; },
                   .spell = [](const Request& r) { return std::string(r.compat ? "true" : ""); }};
@@ -354,12 +370,12 @@ void parse_source(Text text, Request& request) {
 
 Word source_word() {
   return {.id = WordId::source,
-.name = "source",
+          .name = "source",
           .kind = Word::Kind::text,
           .placeholder = "WHICH",
           .help = "auto (the default), or redist, which forbids wheels",
           .parse = parse_source,
-.copy = copies<&Request::forbids_wheels>};
+          .copy = copies<&Request::forbids_wheels>};
 }
 
 void parse_without(Text text, Request& request) {
@@ -377,19 +393,24 @@ void parse_without(Text text, Request& request) {
 }
 
 Word without_word() {
-  return {.id = WordId::without,
-          .name = "without",
-          .kind = Word::Kind::list,
-          .placeholder = "LIST",
-          .help = "leave these out of a group, or of what --for finds",
-          .parse = parse_without,
-          .copy = copies<&Request::without>,
-          .demands = {.firmness = 0,
-                      .describe = [](const Request& r) {
-                            return map_to(r.without, [](const ComponentRequest& one) { return "--without " + one.typed; });
-                          },
-                      .give_up = [](Request& r, std::size_t i) { r.without.erase(r.without.begin() + static_cast<std::ptrdiff_t>(i)); },
-                      .spell = [](const Request& r) { return join(map_to(r.without, std::mem_fn(&ComponentRequest::typed)), ","); }}};
+  return {
+      .id = WordId::without,
+      .name = "without",
+      .kind = Word::Kind::list,
+      .placeholder = "LIST",
+      .help = "leave these out of a group, or of what --for finds",
+      .parse = parse_without,
+      .copy = copies<&Request::without>,
+      .demands = {
+          .firmness = 0,
+          .describe =
+              [](const Request& r) {
+                return map_to(r.without, [](const ComponentRequest& one) { return "--without " + one.typed; });
+              },
+          .give_up = [](Request& r,
+                        std::size_t i) { r.without.erase(r.without.begin() + static_cast<std::ptrdiff_t>(i)); },
+          .spell =
+              [](const Request& r) { return join(map_to(r.without, std::mem_fn(&ComponentRequest::typed)), ","); }}};
 }
 
 // `static` and `no-static` set the same thing, each the other way round.
@@ -403,7 +424,12 @@ Word static_word(const char* name, const char* help) {
     }
     request.static_libraries = wanted;
   };
-  return {.id = id, .name = name, .kind = Word::Kind::flag, .help = help, .parse = parse, .copy = copies<&Request::static_libraries>};
+  return {.id = id,
+          .name = name,
+          .kind = Word::Kind::flag,
+          .help = help,
+          .parse = parse,
+          .copy = copies<&Request::static_libraries>};
 }
 
 // The compiler and cudart always keep their static libraries, so only runtime-only takes those away.
@@ -412,10 +438,12 @@ void require_room_for_static(const Request& request) {
     throw Error(Fault::input, "static and runtime-only do not go together", "drop one of them");
   }
   for (const auto& one : request.components) {
-    const bool is_left_out = request.runtime_only || (request.static_libraries == StaticLibraries::no && one.name != "cuda_cudart");
+    const bool is_left_out =
+        request.runtime_only || (request.static_libraries == StaticLibraries::no && one.name != "cuda_cudart");
     if (one.static_libraries == StaticLibraries::required && is_left_out) {
       const auto* filter = request.runtime_only ? "--runtime-only" : "--no-static";
-      throw Error(Fault::unsatisfiable, fmt::format("{} names static libraries, which {} leaves out", one.typed, filter),
+      throw Error(Fault::unsatisfiable,
+                  fmt::format("{} names static libraries, which {} leaves out", one.typed, filter),
                   fmt::format("drop {}, or write {}", filter, short_name(one.name)));
     }
   }
@@ -424,8 +452,10 @@ void require_room_for_static(const Request& request) {
 void require_none_named_and_left_out(const Request& request) {
   for (const auto& one : request.components) {
     if (one.is_required() && !one.name.empty() && request.leaves_out(one.name)) {
-      throw Error(Fault::input, fmt::format("{} cannot be left out, as {}", one.typed, one.why.empty() ? "the components name it" : one.why),
-                  "take it out of `without`" + std::string(one.why.empty() ? ", or out of the components" : ""));
+      throw Error(
+          Fault::input,
+          fmt::format("{} cannot be left out, as {}", one.typed, one.why.empty() ? "the components name it" : one.why),
+          "take it out of `without`" + std::string(one.why.empty() ? ", or out of the components" : ""));
     }
   }
 }
@@ -450,14 +480,15 @@ const std::vector<Word>& vocabulary() {
       platform_word(),
       platforms_word(),
       target_word(),
-      static_word<WordId::static_libraries>("static", "add the static form of every library; -c cublas-static adds one"),
+      static_word<WordId::static_libraries>("static",
+                                            "add the static form of every library; -c cublas-static adds one"),
       static_word<WordId::no_static>("no-static", "leave out the static libraries that `all` and -dev packages hold"),
       flag<&Request::runtime_only, WordId::runtime_only>("runtime-only", "keep only shared libraries and licences"),
       flag<&Request::link_only, WordId::link_only>(
           "link-only", "of libraries, keep only headers and link stubs; for machines that only build"),
       source_word(),
-      flag<&Request::library_path, WordId::library_path>(
-          "library-path", "set LD_LIBRARY_PATH; --library-path=false leaves it alone"),
+      flag<&Request::library_path, WordId::library_path>("library-path",
+                                                         "set LD_LIBRARY_PATH; --library-path=false leaves it alone"),
       compat_word(),
   };
   return words;
@@ -522,7 +553,6 @@ void check_word(const std::string& name, const std::string& value) {
                 "write a name such as gcc-12, or give the path with --host-compiler");
   }
 }
-
 
 Strings machine_words(const Request& request) {
   Strings names;

@@ -7,8 +7,27 @@ namespace cudaup {
 
 // In the order of `vocabulary()`.
 enum class WordId : std::uint8_t {
-  cuda, components, without, arch, host_compiler, allow_unsupported_compiler, fetch_compiler, standard, driver, glibc,
-  pick, platform, platforms, target, static_libraries, no_static, runtime_only, link_only, source, library_path, compat,
+  cuda,
+  components,
+  without,
+  arch,
+  host_compiler,
+  allow_unsupported_compiler,
+  fetch_compiler,
+  standard,
+  driver,
+  glibc,
+  pick,
+  platform,
+  platforms,
+  target,
+  static_libraries,
+  no_static,
+  runtime_only,
+  link_only,
+  source,
+  library_path,
+  compat,
 };
 
 // All that cudaup knows about one word of a request.

@@ -35,7 +35,6 @@ StoreKey store_key_of(const Piece& piece) {
   return supplier_of(piece.part.source).store_key(piece);
 }
 
-
 class Pipeline {
  public:
   Pipeline(const Supply& supply, std::size_t cores) : supply_(supply), pool_(cores), large_archives_(cores + 1) {}
@@ -123,8 +122,8 @@ std::vector<Job> jobs_for(std::vector<Acquired>& pieces) {
   std::vector<Job> jobs;
   for (auto& piece : pieces) {
     const auto is_shared = [&](const Job& job) {
- return job.supplier().yields_several() && job.archive() == file_of(piece.part.source);
-};
+      return job.supplier().yields_several() && job.archive() == file_of(piece.part.source);
+    };
     if (!piece.entry.folder.empty()) {
       continue;
     }

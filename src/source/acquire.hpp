@@ -1,11 +1,10 @@
 #pragma once
 
 #include "fetch/servers.hpp"
-#include "store/store.hpp"
 #include "source/addition.hpp"
+#include "store/store.hpp"
 
 namespace cudaup {
-
 
 struct Supply {
   const Store& store;

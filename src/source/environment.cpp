@@ -1,13 +1,12 @@
-#include "source/supplier.hpp"
 #include "source/installed_wheel.hpp"
 #include "source/library_files.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
 
 class EnvironmentSupplier : public Supplier {
  public:
-
   [[nodiscard]] std::uint64_t download_size(const Piece& /*piece*/) const override { return 0; }
 
   // Its files are links into the environment.

@@ -95,5 +95,4 @@ bool has_outlived_a_wheel(const Selection& selection) {
   });
 }
 
-
 }  // namespace cudaup

@@ -1,13 +1,13 @@
-#include "source/supplier.hpp"
 #include <fmt/format.h>
+
 #include "resolve/component_list.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
 
 class InstallerSupplier : public Supplier {
  public:
-
   // All is kept, so that 3 GB are not fetched twice.
   [[nodiscard]] std::optional<Fetched> fetch(const FetchJob& job) const override {
     return Fetched{job.unpack_whole(Contents::everything()), Contents::everything()};

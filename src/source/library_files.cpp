@@ -68,7 +68,7 @@ void add_cmake_package(std::vector<Addition>& files, const Acquired& piece) {
   for (const std::string kind : {"config", "config-version"}) {
     std::string text(embedded("src/source/cmake/" + kind + ".cmake"));
     text = replace_all(replace_all(text, "@name@", facts->cmake_package), "@version@", piece.component.version);
-files.push_back(Addition::with_text(
+    files.push_back(Addition::with_text(
         {.path = fmt::format("{0}/cmake/{1}/{1}-{2}.cmake", layout_for(piece).lib, facts->cmake_package, kind)}, text));
   }
 }

@@ -9,8 +9,8 @@ namespace cudaup {
 // Adds what a wheel lacks: the links to each library, stubs, and pkg-config and CMake files.
 void complete_wheel(std::vector<Addition>& files, const Acquired& piece, const Version& release);
 
-// Keeps the headers, the licence and any static libraries that are wanted, and puts a stub in place of each library. Stubs stand only in stubs/, and under
-// no name that the loader looks for.
+// Keeps the headers, the licence and any static libraries that are wanted, and puts a stub in place of each library.
+// Stubs stand only in stubs/, and under no name that the loader looks for.
 void reduce_to_link_only(std::vector<Addition>& files, const Acquired& piece, const Version& release);
 
 }  // namespace cudaup

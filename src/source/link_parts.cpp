@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/safe_path.hpp"
+#include "catalog/wheels.hpp"
 #include "elf/stub.hpp"
 #include "elf/table_search.hpp"
 #include "fetch/remote_file.hpp"
@@ -10,7 +11,6 @@
 #include "store/store.hpp"
 #include "unpack/wheel_paths.hpp"
 #include "unpack/zip.hpp"
-#include "catalog/wheels.hpp"
 
 namespace cudaup {
 namespace {
@@ -91,10 +91,10 @@ class LinkPartReader {
     std::string summary;
     std::string summary_without_static;
     const auto note = [&](const std::string& path, const Sha256& digest) {
- const auto line = path + " " + digest.hex() + "\n";
- summary += line;
- summary_without_static += path.ends_with(".a") ? "" : line;
-};
+      const auto line = path + " " + digest.hex() + "\n";
+      summary += line;
+      summary_without_static += path.ends_with(".a") ? "" : line;
+    };
     for (const auto& [path, entry] : whole_) {
       parts.files[path] = {content_of(entry), entry.member().modified};
       const auto digest = sha256_of(parts.files[path].bytes);

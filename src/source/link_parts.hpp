@@ -8,11 +8,11 @@ namespace cudaup {
 // What `link-only` takes from a wheel or a zip: headers, the licence, and import libraries or stubs.
 struct LinkParts {
   struct File {
- std::string bytes;
- std::optional<std::int64_t> modified;
-};
+    std::string bytes;
+    std::optional<std::int64_t> modified;
+  };
 
- std::map<std::string, File> files;  // by their paths as in a redist archive; a stub has its library's
+  std::map<std::string, File> files;  // by their paths as in a redist archive; a stub has its library's
   // Of the files, with each stub counted by its exports, so that it does not depend on how a stub is written.
   Sha256 digest;
   Sha256 digest_without_static;  // as locks of format 2 have it

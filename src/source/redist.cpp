@@ -5,10 +5,9 @@ namespace {
 
 class RedistSupplier : public Supplier {
  public:
-
   [[nodiscard]] std::optional<Fetched> fetch(const FetchJob& job) const override {
     auto fetched = Supplier::fetch(job);
-    if (fetched && fetched->files.empty() && fetched->contents == Contents::everything()) {
+    if (fetched && fetched->files.empty() && fetched->contents.headers) {
       throw Error(Fault::integrity, "it holds no files under a top folder", "tell whoever runs the mirror");
     }
     return fetched;

@@ -1,8 +1,10 @@
 #include "source/supplier.hpp"
+
 #include <fmt/format.h>
-#include "base/safe_path.hpp"
 
 #include <set>
+
+#include "base/safe_path.hpp"
 
 namespace cudaup {
 
@@ -53,9 +55,15 @@ Part part_still_offered(const Piece& piece, Servers& servers, Reporter& reporter
     return part;
   }
   reporter.say(servers.named_index() != nullptr ? Reporter::Level::warning : Reporter::Level::info,
-      fmt::format("no index lists {}, so {} comes from its redist archive, which is {}", name_of(file_of(part.source).path),
-                  component.name, human_bytes(component.archive.size)));
+               fmt::format("no index lists {}, so {} comes from its redist archive, which is {}",
+                           name_of(file_of(part.source).path), component.name, human_bytes(component.archive.size)));
   return {whole(component.archive), part.contents};
+}
+
+bool is_stored_intact(const Piece& piece, const std::vector<Store>& stores) {
+  const auto key = supplier_of(piece.part.source).store_key(piece);
+  return is_stored(piece, stores) &&
+         std::ranges::any_of(stores, [&](const Store& store) { return store.find(key).has_value(); });
 }
 
 bool is_stored(const Piece& piece, const std::vector<Store>& stores) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "fetch/servers.hpp"
 #include "source/addition.hpp"
 #include "unpack/unpack.hpp"
@@ -43,7 +44,8 @@ class Supplier {
   // Whether one fetch yields several components.
   [[nodiscard]] virtual bool yields_several() const { return false; }
   // Adds what a classic toolkit has and this source lacks. `files` are at their places in the tree.
-  virtual void complete(std::vector<Addition>& /*files*/, const Acquired& /*piece*/, const Version& /*release*/) const {}
+  virtual void complete(std::vector<Addition>& /*files*/, const Acquired& /*piece*/, const Version& /*release*/) const {
+  }
   // Why the piece turns out not to hold its component; empty where it does.
   [[nodiscard]] virtual std::string why_absent(const Acquired& /*piece*/) const { return {}; }
   // The absolute paths of the files outside the tree that are no longer what they were. It reads them all.
@@ -64,6 +66,8 @@ std::vector<Piece> pieces_of(const std::vector<Component>& components);
 // A file that several pieces share counts once.
 std::uint64_t download_size(const std::vector<Piece>& pieces);
 bool is_stored(const Piece& piece, const std::vector<Store>& stores);
+// It also looks at each stored file, which an edit through a toolkit's hard link may have changed.
+bool is_stored_intact(const Piece& piece, const std::vector<Store>& stores);
 // The piece's part or, where its file is withdrawn, the same from the component's own archive.
 Part part_still_offered(const Piece& piece, Servers& servers, Reporter& reporter);
 

@@ -1,17 +1,17 @@
-#include "source/supplier.hpp"
 #include "source/library_files.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
 
 class WheelSupplier : public Supplier {
  public:
-
   [[nodiscard]] std::optional<Fetched> fetch(const FetchJob& job) const override {
     auto fetched = Supplier::fetch(job).value_or(Fetched{});
     const auto is_library = [](const FileRecord& file) { return file.path.starts_with("lib/"); };
     if (std::ranges::none_of(fetched.files[job.piece.component.name], is_library)) {
-      throw Error(Fault::integrity, "its wheel holds no library", "tell whoever runs the index, or add --source redist");
+      throw Error(Fault::integrity, "its wheel holds no library",
+                  "tell whoever runs the index, or add --source redist");
     }
     return fetched;
   }

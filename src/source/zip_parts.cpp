@@ -1,9 +1,10 @@
-#include "source/supplier.hpp"
 #include <fmt/format.h>
-#include "os/files.hpp"
-#include "source/link_parts.hpp"
+
 #include "base/safe_path.hpp"
 #include "catalog/wheels.hpp"
+#include "os/files.hpp"
+#include "source/link_parts.hpp"
+#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
@@ -39,7 +40,6 @@ StagedComponents stage(LinkParts parts, const FetchJob& job) {
 
 class ZipPartsSupplier : public Supplier {
  public:
-
   [[nodiscard]] std::uint64_t download_size(const Piece& piece) const override {
     constexpr std::uint64_t usual_ranges = 300 * kibibyte;
     return std::min(file_of(piece.part.source).expected_size(), usual_ranges);

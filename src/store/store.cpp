@@ -82,8 +82,9 @@ void clear_away(const Path& folder) {
 }  // namespace
 
 const Layout& filter_rules_for(const Archive& archive) {
-  return layout_of(*find_first(
-      platforms(), [&](const Platform& platform) { return platform.is_windows() == (archive.format == Archive::Format::zip); }));
+  return layout_of(*find_first(platforms(), [&](const Platform& platform) {
+    return platform.is_windows() == (archive.format == Archive::Format::zip);
+  }));
 }
 
 bool StoreEntry::verify() {
@@ -141,7 +142,8 @@ Path Store::folder_of(const StoreKey& key, const Contents& contents) const {
 
 std::vector<Path> Store::folders_for(const StoreKey& key) const {
   std::vector<Path> folders;
-  for (const auto& contents : {Contents::everything(), Contents::usual(), Contents::runtime_only(), Contents::link_only()}) {
+  for (const auto& contents :
+       {Contents::everything(), Contents::usual(), Contents::runtime_only(), Contents::link_only()}) {
     if (contents.covers(key.contents)) {
       folders.push_back(folder_of(key, contents));
     }

@@ -38,15 +38,15 @@ const Layout& filter_rules_for(const Archive& archive);
 struct StoreKey {
   Archive archive;
   std::string component;
-  Contents contents;          // with stubs only for an entry that came by ranges
+  Contents contents;         // with stubs only for an entry that came by ranges
   Sha256 link_parts_digest;  // that such an entry must have, where a lock pins it
 };
 
 // In an entry that came by ranges, the file with the digest of what was taken.
 inline const std::string taken_file = "taken.sha256";
 
-// Components by their archive's digest, name and contents. What came by ranges was not checked against that digest, so it
-// also goes by where it was taken from.
+// Components by their archive's digest, name and contents. What came by ranges was not checked against that digest, so
+// it also goes by where it was taken from.
 //
 // An entry is published by rename as soon as it is verified, before it is flushed to disk, and sealed after the flush.
 // A file is trusted unread only while it has the stamp that the seal records. So after a power loss, or any edit

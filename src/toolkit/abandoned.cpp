@@ -34,15 +34,16 @@ std::string why_abandoned(const Toolkit& toolkit) {
     return python_has_changed;
   }
   return std::visit(
-      Overloaded{[&](const LockedProject& project) { return why_lock_has_moved_on(project.folder, toolkit.selection); },
-                 [&](const PythonEnvironment& python) {
-                   return is_gone(python.folder) || std::ranges::any_of(python.frameworks, is_gone)
-                              ? python_has_changed
-                              : why_lock_has_moved_on(python.locked_project, toolkit.selection);
-                 },
-                 [](const Workspace& job) { return is_gone(job.folder) ? "its workspace " + job.folder + " is gone" : ""; },
-                 [](const auto& /*never_leaves*/) { return std::string(); }},
+      Overloaded{
+          [&](const LockedProject& project) { return why_lock_has_moved_on(project.folder, toolkit.selection); },
+          [&](const PythonEnvironment& python) {
+            return is_gone(python.folder) || std::ranges::any_of(python.frameworks, is_gone)
+                       ? python_has_changed
+                       : why_lock_has_moved_on(python.locked_project, toolkit.selection);
+          },
+          [](const Workspace& job) { return is_gone(job.folder) ? "its workspace " + job.folder + " is gone" : ""; },
+          [](const auto& /*never_leaves*/) { return std::string(); }},
       toolkit.owner);
 }
 
-} // namespace cudaup
+}  // namespace cudaup

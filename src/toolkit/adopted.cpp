@@ -61,7 +61,7 @@ std::optional<Toolkit> describe_foreign(const Path& root, const std::string& pla
                                               .version = release->text(),
                                               .platform = platform,
                                               .manifest = {toolkit_product, release->text()}});
-toolkit.selection.components.back().add_part({Redist{}, Contents::everything()});
+      toolkit.selection.components.back().add_part({Redist{}, Contents::everything()});
     }
   }
   return toolkit;

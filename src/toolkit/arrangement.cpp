@@ -8,11 +8,11 @@
 #include "os/files.hpp"
 #include "resolve/words.hpp"
 #include "source/library_files.hpp"
-#include "toolkit/loaded_libraries.hpp"
 #include "source/patches.hpp"
+#include "source/supplier.hpp"
+#include "toolkit/loaded_libraries.hpp"
 #include "toolkit/toolkit.hpp"
 #include "unpack/staged_files.hpp"
-#include "source/supplier.hpp"
 
 namespace cudaup {
 namespace {
@@ -28,7 +28,8 @@ bool is_folder(const FileList& files, const std::string& path) {
 // A platform's rules, as they apply to one component.
 class Mapping {
  public:
-  Mapping(const Acquired& piece, const Version& release) : layout_(layout_of(platform_named(piece.component.platform))) {
+  Mapping(const Acquired& piece, const Version& release)
+      : layout_(layout_of(platform_named(piece.component.platform))) {
     // cuTENSOR has a folder of libraries per CUDA major, and one for CUDA 11.0 alone.
     const auto is_for_series = [&](const FileRecord& f) { return f.path.starts_with("lib/" + release.series() + "/"); };
     const auto cuda_lib =
@@ -116,7 +117,9 @@ class Arranger {
     }
     if (needs_stubs) {
       reduce_to_link_only(files, piece, toolkit_.release);
-    } else { supplier_of(piece.part.source).complete(files, piece, toolkit_.release); }
+    } else {
+      supplier_of(piece.part.source).complete(files, piece, toolkit_.release);
+    }
     if (!contents.loaded_from.empty()) {
       std::erase_if(files, [&](const Addition& file) { return !loaded.keeps(piece, file.record.path); });
     }
@@ -224,7 +227,12 @@ class Arranger {
     auto& record = addition.record;
     const auto top = lower(std::string_view(record.path).substr(0, record.path.find('/')));
     const auto taken = records_.find(record.path);
-    if (taken != records_.end() && taken->second->same_content(record)) { if (!taken->second->components.empty()) { add_once(taken->second->components, record.components.at(0)); } return; }
+    if (taken != records_.end() && taken->second->same_content(record)) {
+      if (!taken->second->components.empty()) {
+        add_once(taken->second->components, record.components.at(0));
+      }
+      return;
+    }
     // Components share such names as README. The later one's is kept aside, and nothing is overwritten.
     if (taken != records_.end() || top == records_folder || top == "version.json" ||
         clashes_with_another_component(record)) {
@@ -242,7 +250,8 @@ class Arranger {
   [[nodiscard]] bool clashes_with_another_component(const FileRecord& record) const {
     const auto other = paths_.obstacle_to(record.path);
     const auto found = other ? records_.find(*other) : records_.end();
-    return other && (found == records_.end() || (found->second->components != record.components && !found->second->link));
+    return other &&
+           (found == records_.end() || (found->second->components != record.components && !found->second->link));
   }
 
   // Each link becomes the file that it leads to, or all the files under the folder.
@@ -283,8 +292,6 @@ class Arranger {
 };
 
 }  // namespace
-
-
 
 std::string name_in_file_list(const Component& component, const Selection& toolkit) {
   return component.platform == toolkit.platform ? component.name : component.name + "." + component.platform;

@@ -1,11 +1,9 @@
 #pragma once
 
-#include "source/acquire.hpp"
 #include "resolve/selection.hpp"
+#include "source/acquire.hpp"
 
 namespace cudaup {
-
-
 
 struct Arrangement {
   std::vector<Addition> additions;

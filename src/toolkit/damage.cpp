@@ -6,8 +6,8 @@
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
-#include "toolkit/tree_update.hpp"
 #include "source/supplier.hpp"
+#include "toolkit/tree_update.hpp"
 
 namespace cudaup {
 namespace {
@@ -53,7 +53,8 @@ std::vector<Damage> check_all(const Toolkit& toolkit, Cost cost, const Check& ch
 }  // namespace
 
 std::vector<Damage> find_damage(const Toolkit& toolkit) {
-  auto damage = check_all(toolkit, Cost::by_size, [&](const FileRecord& file) { return check_file(toolkit.root, file); });
+  auto damage =
+      check_all(toolkit, Cost::by_size, [&](const FileRecord& file) { return check_file(toolkit.root, file); });
   for (const auto& piece : pieces_of(toolkit.selection.components)) {
     for (const auto& path : supplier_of(piece.part.source).changed_outside_tree(piece.part.source)) {
       damage.push_back({{.path = path}, "changed", true});

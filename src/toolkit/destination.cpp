@@ -1,6 +1,7 @@
 #include "toolkit/destination.hpp"
 
 #include <fmt/format.h>
+
 #include "catalog/components.hpp"
 #include "os/filesystem.hpp"
 #include "toolkit/installed.hpp"
@@ -18,8 +19,6 @@ bool has_like(const Selection& selection, const Component& wanted) {
     return is_like && own.platform == wanted.platform && own.contents.covers(wanted.contents);
   });
 }
-
-
 
 std::string keyed_name(const Selection& wanted, const Owner& owner, const std::string& more) {
   const auto key = fingerprint(compact(owner_json(owner)) + wanted.platform + more);
@@ -57,9 +56,10 @@ bool has_room(const Toolkit& tree, const Selection& wanted, const Destination& d
 
 Error no_room_in(const Toolkit& tree) {
   const auto path = os::display(tree.root);
-  return {Fault::input,
-          fmt::format("{} holds a CUDA {} toolkit that this one cannot be added to", path, tree.selection.release.text()),
-          "choose another folder, or empty it first: cudaup remove --prefix " + shell_word(path)};
+  return {
+      Fault::input,
+      fmt::format("{} holds a CUDA {} toolkit that this one cannot be added to", path, tree.selection.release.text()),
+      "choose another folder, or empty it first: cudaup remove --prefix " + shell_word(path)};
 }
 
 Path root_for(const Selection& wanted, const Destination& destination, const std::optional<Home>& home,
@@ -67,7 +67,8 @@ Path root_for(const Selection& wanted, const Destination& destination, const std
   if (const auto* prefix = destination.prefix()) {
     require_usable_prefix(prefix->root);
     const auto tree = open_if_sound(prefix->root);
-    if (tree && (contains(destination.avoided, tree->name) || !has_room(*tree, wanted, destination, Arrival::components))) {
+    if (tree &&
+        (contains(destination.avoided, tree->name) || !has_room(*tree, wanted, destination, Arrival::components))) {
       throw no_room_in(*tree);
     }
     return prefix->root;
@@ -90,9 +91,11 @@ Strings preferred_older_trees(const std::optional<Toolkit>& before, const Select
   }
   const auto older = VersionRange::parse(fmt::format("{},<{}", whole.release[0], whole.release.text()));
   for (const auto& other : toolkits_within(require_home(home), older)) {
-    const bool is_a_rival = serves_any_folder(other.owner) && !other.is_adopted && other.name != destination.replaces &&
+    const bool is_a_rival =
+        serves_any_folder(other.owner) && !other.is_adopted && other.name != destination.replaces &&
         std::holds_alternative<LinkOnly>(other.owner) == std::holds_alternative<LinkOnly>(destination.owner);
-    const bool has_more = !std::ranges::all_of(other.selection.components, [&](const Component& one) { return has_like(whole, one); });
+    const bool has_more =
+        !std::ranges::all_of(other.selection.components, [&](const Component& one) { return has_like(whole, one); });
     // A tree that has taken over once does not give way again, whatever the older one gains.
     if (is_a_rival && has_more && (!before || contains(before->preferred_older_trees, other.name))) {
       names.push_back(other.name);
@@ -101,4 +104,4 @@ Strings preferred_older_trees(const std::optional<Toolkit>& before, const Select
   return names;
 }
 
-} // namespace cudaup
+}  // namespace cudaup

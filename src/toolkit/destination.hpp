@@ -35,4 +35,4 @@ Path root_for(const Selection& wanted, const Destination& destination, const std
 Strings preferred_older_trees(const std::optional<Toolkit>& before, const Selection& whole,
                               const Destination& destination, const std::optional<Home>& home);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -26,9 +26,9 @@ class Home {
   [[nodiscard]] std::vector<Home> with_sites() const;
 
   // The stores of all those, for reading.
-[[nodiscard]] std::vector<Store> stores() const;
+  [[nodiscard]] std::vector<Store> stores() const;
 
-[[nodiscard]] const Path& root() const { return root_; }
+  [[nodiscard]] const Path& root() const { return root_; }
   [[nodiscard]] Path store() const { return root_ / "store"; }
   [[nodiscard]] Path toolkits() const { return root_ / "toolkits"; }
   [[nodiscard]] Path host_compilers() const { return root_ / "compilers"; }

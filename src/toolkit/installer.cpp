@@ -3,15 +3,15 @@
 #include <fmt/format.h>
 
 #include "base/parallel.hpp"
+#include "base/safe_path.hpp"
 #include "os/files.hpp"
 #include "os/machine.hpp"
 #include "os/process.hpp"
 #include "resolve/component_list.hpp"
 #include "toolkit/installed.hpp"
+#include "toolkit/pending.hpp"
 #include "toolkit/placement.hpp"
 #include "toolkit/reproducible.hpp"
-#include "toolkit/pending.hpp"
-#include "base/safe_path.hpp"
 
 namespace cudaup {
 namespace {
@@ -25,7 +25,8 @@ std::uint64_t bytes_to_copy(const Arrangement& arrangement, bool store_is_privat
 }
 
 Sharing sharing_for(const Destination& destination) {
-  if (destination.prefix() != nullptr) { return Sharing::none;
+  if (destination.prefix() != nullptr) {
+    return Sharing::none;
   }
   if (std::holds_alternative<Workspace>(destination.owner)) {
     return Sharing::writable;
@@ -54,7 +55,8 @@ void leave_out_what_did_not_come(std::vector<Acquired>& pieces, Selection& whole
       return false;
     }
     if (component.demand >= Component::Demand::named) {
-      throw Error(Fault::unsatisfiable, problem, "leave it out, or take a later release; the rest need not be fetched again");
+      throw Error(Fault::unsatisfiable, problem,
+                  "leave it out, or take a later release; the rest need not be fetched again");
     }
     reporter.warn(problem + ", so that is left out");
     std::erase_if(whole.components, [&](const Component& own) { return own.same_place(component); });
@@ -75,7 +77,8 @@ void require_named_static_libraries(const std::vector<Acquired>& pieces) {
     if (component.demand == Component::Demand::named_static && component.is_library() &&
         piece.part.contents.static_libraries && std::ranges::none_of(piece.entry.files, is_static)) {
       throw Error(Fault::unsatisfiable,
-                  fmt::format("{} {} for {} has no static library", short_name(component.name), component.version, component.platform),
+                  fmt::format("{} {} for {} has no static library", short_name(component.name), component.version,
+                              component.platform),
                   "link the shared library, and name it as " + short_name(component.name));
     }
   }
@@ -83,7 +86,8 @@ void require_named_static_libraries(const std::vector<Acquired>& pieces) {
 
 }  // namespace
 
-TreeInstaller::TreeInstaller(std::optional<Home> home, std::string native_platform, Servers& servers, Reporter& reporter)
+TreeInstaller::TreeInstaller(std::optional<Home> home, std::string native_platform, Servers& servers,
+                             Reporter& reporter)
     : home_(std::move(home)), native_platform_(std::move(native_platform)), servers_(servers), reporter_(reporter) {}
 
 const Home& TreeInstaller::locked_home() {
@@ -99,8 +103,11 @@ std::unique_ptr<TreeUpdate> TreeInstaller::open_managed(const std::string& name)
   return std::make_unique<TreeUpdate>(home.toolkits() / name, home.workspace(name), reporter_);
 }
 
-std::unique_ptr<TreeUpdate> TreeInstaller::open_tree(const Selection& wanted, const Destination& destination, Arrival arrival) {
-  const auto fits = [&](const TreeUpdate& tree) { return !tree.current() || has_room(*tree.current(), wanted, destination, arrival); };
+std::unique_ptr<TreeUpdate> TreeInstaller::open_tree(const Selection& wanted, const Destination& destination,
+                                                     Arrival arrival) {
+  const auto fits = [&](const TreeUpdate& tree) {
+    return !tree.current() || has_room(*tree.current(), wanted, destination, arrival);
+  };
   if (const auto* prefix = destination.prefix()) {
     source_date_epoch();  // A bad value is refused before anything is written.
     if (prefix->fills_store) {
@@ -117,7 +124,8 @@ std::unique_ptr<TreeUpdate> TreeInstaller::open_tree(const Selection& wanted, co
       return tree;
     }
   }
-  throw Error(Fault::other, "every name for this toolkit is taken", "remove some toolkits of CUDA " + wanted.release.text());
+  throw Error(Fault::other, "every name for this toolkit is taken",
+              "remove some toolkits of CUDA " + wanted.release.text());
 }
 
 std::pair<std::unique_ptr<TreeUpdate>, Destination> TreeInstaller::reopen(const Toolkit& toolkit, bool is_standalone) {
@@ -142,7 +150,8 @@ Toolkit TreeInstaller::install(const Selection& wanted, const Destination& desti
                                os::display(tree->root())));
   }
   change.preferred_older_trees = preferred_older_trees(toolkit, change.whole, destination, home_);
-  if (!toolkit || !change.pieces.empty() || !missing.empty() || change.preferred_older_trees != toolkit->preferred_older_trees ||
+  if (!toolkit || !change.pieces.empty() || !missing.empty() ||
+      change.preferred_older_trees != toolkit->preferred_older_trees ||
       !toolkit->selection.knows_what_is_left_out_of(wanted)) {
     toolkit = add(*tree, std::move(change), destination);
   }
@@ -156,7 +165,9 @@ std::vector<Damage> TreeInstaller::repair(const Toolkit& toolkit, bool is_standa
   const auto current = tree->current();
   auto damage = current ? find_damage(*current) : std::vector<Damage>{};
   if (current && !std::ranges::all_of(damage, &Damage::is_outside_tree)) {
-    Change change{.whole = current->selection, .preferred_older_trees = current->preferred_older_trees, .trust = Store::Trust::nothing};
+    Change change{.whole = current->selection,
+                  .preferred_older_trees = current->preferred_older_trees,
+                  .trust = Store::Trust::nothing};
     plan_to_restore(damage, *current, change);
     add(*tree, std::move(change), destination);
   }
@@ -168,7 +179,7 @@ std::vector<Damage> TreeInstaller::repair(const Toolkit& toolkit, bool is_standa
 }
 
 Toolkit TreeInstaller::reduce(const Toolkit& toolkit, bool is_standalone, bool force,
-                          const std::function<Strings(const Selection&)>& choose) {
+                              const std::function<Strings(const Selection&)>& choose) {
   auto [tree, destination] = reopen(toolkit, is_standalone);
   const auto current = tree->current();
   if (!current) {
@@ -177,7 +188,8 @@ Toolkit TreeInstaller::reduce(const Toolkit& toolkit, bool is_standalone, bool f
   const auto names = choose(current->selection);
   const auto is_going = [&](const Component& component) { return contains(names, component.name); };
   const auto claimed = tree->claim(force);
-  Change change{.whole = current->selection, .preferred_older_trees = current->preferred_older_trees, .kept = current->files()};
+  Change change{
+      .whole = current->selection, .preferred_older_trees = current->preferred_older_trees, .kept = current->files()};
   for (const auto& component : change.whole.components) {
     if (is_going(component)) {
       drop_files_of(component, current->selection, change.kept);
@@ -209,7 +221,7 @@ void TreeInstaller::plan_to_restore(const std::vector<Damage>& damage, const Too
 }
 
 std::vector<Acquired> TreeInstaller::fetch(TreeUpdate& tree, const Change& change, const Store& store,
-                                       bool store_is_private) {
+                                           bool store_is_private) {
   std::vector<Store> others;
   if (home_) {
     for (const auto& other : store_is_private ? home_->with_sites() : home_->sites()) {
@@ -232,15 +244,16 @@ std::vector<Acquired> TreeInstaller::fetch(TreeUpdate& tree, const Change& chang
 
 Toolkit TreeInstaller::add(TreeUpdate& tree, Change change, const Destination& destination) {
   const auto* prefix = destination.prefix();
- const bool store_is_private = prefix != nullptr && !prefix->fills_store;
+  const bool store_is_private = prefix != nullptr && !prefix->fills_store;
   const Store store =
       store_is_private ? Store(tree.workspace().path() / "store", false) : Store(locked_home().store(), true);
   auto pieces = fetch(tree, change, store, store_is_private);
   leave_out_what_did_not_come(pieces, change.whole, reporter_);
- require_named_static_libraries(pieces);
+  require_named_static_libraries(pieces);
 
   const auto arrangement = arrange(change.whole, pieces, change.kept);
-  if (prefix != nullptr) { require_space(tree.root(), bytes_to_copy(arrangement, store_is_private));
+  if (prefix != nullptr) {
+    require_space(tree.root(), bytes_to_copy(arrangement, store_is_private));
   }
   tree.begin(change.kept, map_to(arrangement.additions, [](const Addition& addition) { return addition.record; }));
   std::vector<StoreEntry*> linked;
@@ -257,7 +270,7 @@ Toolkit TreeInstaller::add(TreeUpdate& tree, Change change, const Destination& d
     add_once(receipt.repaired, path);
   }
   tree.prepare(std::move(receipt), destination.owner, change.preferred_older_trees);
- if (prefix != nullptr && !store_is_private) {
+  if (prefix != nullptr && !store_is_private) {
     os::flush_filesystem(store.root());
   }
   StoreEntry::while_relinking(tree.is_in_place() ? linked : std::vector<StoreEntry*>{}, [&] { tree.commit(); });
@@ -277,7 +290,8 @@ void TreeInstaller::tidy(const Toolkit& standalone) const {
 }
 
 void TreeInstaller::finish(const Toolkit& toolkit, const Destination& destination) const {
-  if (destination.prefix() == nullptr) { require_home(home_).note_change();
+  if (destination.prefix() == nullptr) {
+    require_home(home_).note_change();
   } else if (const auto seconds = source_date_epoch()) {
     set_times(toolkit, *seconds);
   }

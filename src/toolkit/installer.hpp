@@ -35,7 +35,7 @@ class TreeInstaller {
   struct Change {
     Selection whole;  // what the tree holds afterwards
     Strings preferred_older_trees;
- std::vector<Piece> pieces;  // those whose files are to be placed
+    std::vector<Piece> pieces;  // those whose files are to be placed
     FileList kept;
     Store::Trust trust = Store::Trust::seal;
   };
@@ -45,8 +45,8 @@ class TreeInstaller {
   std::vector<Acquired> fetch(TreeUpdate& tree, const Change& change, const Store& store, bool store_is_private);
 
   const Home& locked_home();
-// An existing tree, and the destination that it is.
-std::pair<std::unique_ptr<TreeUpdate>, Destination> reopen(const Toolkit& toolkit, bool is_standalone);
+  // An existing tree, and the destination that it is.
+  std::pair<std::unique_ptr<TreeUpdate>, Destination> reopen(const Toolkit& toolkit, bool is_standalone);
   std::unique_ptr<TreeUpdate> open_managed(const std::string& name);
   Toolkit add(TreeUpdate& tree, Change change, const Destination& destination);
 

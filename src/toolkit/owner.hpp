@@ -1,6 +1,7 @@
 #pragma once
 
 #include <variant>
+
 #include "base/json.hpp"
 #include "os/file.hpp"
 #include "resolve/selection.hpp"
@@ -69,4 +70,4 @@ Json owner_json(const Owner& owner);
 // From a receipt of any format, in a tree of this name.
 Owner read_owner(const Json& receipt, const Selection& selection, const std::string& tree_name);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -31,4 +31,4 @@ bool has_lost_its_file_list(const std::vector<Damage>& damage) {
   return !damage.empty() && damage.front().file.path.starts_with(records_folder + "/");
 }
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -14,4 +14,4 @@ std::vector<Piece> pieces_to_restore(const std::vector<Damage>& damage, const Se
 
 bool has_lost_its_file_list(const std::vector<Damage>& damage);
 
-} // namespace cudaup
+}  // namespace cudaup

@@ -35,7 +35,9 @@ bool try_share(const Path& source, const Path& path, const FileRecord& record, S
 }  // namespace
 
 void finish_recorded_file(const os::File& file, const FileRecord& record) {
-  if (record.modified) { file.set_modified(*record.modified); }
+  if (record.modified) {
+    file.set_modified(*record.modified);
+  }
   file.begin_flush();
 }
 
@@ -66,7 +68,10 @@ void place(const std::vector<Addition>& additions, const Path& root, Sharing sha
       return;
     }
     if (can_clone) {
-      if (const auto clone = os::File::create(path, permissions); clone.clone_from(os::File::open(source))) { finish_recorded_file(clone, record); return; }
+      if (const auto clone = os::File::create(path, permissions); clone.clone_from(os::File::open(source))) {
+        finish_recorded_file(clone, record);
+        return;
+      }
       can_clone = false;
       os::remove_all(path);
     }

@@ -5,11 +5,11 @@
 #include "base/parallel.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
+#include "source/supplier.hpp"
 #include "store/store.hpp"
+#include "toolkit/abandoned.hpp"
 #include "toolkit/installed.hpp"
 #include "toolkit/tree_update.hpp"
-#include "source/supplier.hpp"
-#include "toolkit/abandoned.hpp"
 
 namespace cudaup {
 namespace {
@@ -60,7 +60,9 @@ Garbage collect_garbage(const Home& home, bool dry_run, Reporter& reporter,
   for (const auto& name : os::list_folder(home.toolkits())) {
     const auto root = home.toolkits() / name;
     if (const auto toolkit = contains(abandoned, name) && dry_run ? std::nullopt : Toolkit::open(root)) {
-      for (const auto& piece : pieces_of(toolkit->selection.components)) { named.push_back(file_of(piece.part.source)); }
+      for (const auto& piece : pieces_of(toolkit->selection.components)) {
+        named.push_back(file_of(piece.part.source));
+      }
     }
     if (!dry_run && os::status(root / records_folder)) {
       const TreeUpdate rolls_back_what_was_interrupted(root, home.workspace(name), reporter);
@@ -91,9 +93,13 @@ void remove_toolkit(const Home& home, const std::string& name, bool force, Repor
     TreeUpdate tree(home.toolkits() / name, home.workspace(name), reporter);
     std::vector<StoreEntry> stored;
     for (const auto& piece : tree.current() ? pieces_of(tree.current()->selection.components) : std::vector<Piece>{}) {
- for (auto& entry : Store(home.store(), true).entries_for(supplier_of(piece.part.source).store_key(piece))) {
-  // Two parts may have come from one entry.
-  if (std::ranges::find(stored, entry.folder, &StoreEntry::folder) == stored.end()) { stored.push_back(std::move(entry)); } } }
+      for (auto& entry : Store(home.store(), true).entries_for(supplier_of(piece.part.source).store_key(piece))) {
+        // Two parts may have come from one entry.
+        if (std::ranges::find(stored, entry.folder, &StoreEntry::folder) == stored.end()) {
+          stored.push_back(std::move(entry));
+        }
+      }
+    }
     std::vector<StoreEntry*> linked;
     linked.reserve(stored.size());
     for (auto& entry : stored) {
@@ -117,7 +123,5 @@ void remove_standalone(const Path& root, bool force, Reporter& reporter, const A
   }
   report_remains(root, reporter);
 }
-
-
 
 }  // namespace cudaup

@@ -36,9 +36,10 @@ std::optional<Toolkit> Toolkit::open(const Path& root) {
   try {
     return read_json(*text, os::display(receipt_file(root)), Fault::other, [&](const Json& json) {
       Toolkit toolkit{Receipt::from_json(json), root.filename().string(), root};
- toolkit.owner = read_owner(json, toolkit.selection, toolkit.name);
- toolkit.preferred_older_trees = json.contains("standing") ? json.at("standing").at("yields_to").get<Strings>() : json.value("preferred_older_trees", Strings{});
- return toolkit;
+      toolkit.owner = read_owner(json, toolkit.selection, toolkit.name);
+      toolkit.preferred_older_trees = json.contains("standing") ? json.at("standing").at("yields_to").get<Strings>()
+                                                                : json.value("preferred_older_trees", Strings{});
+      return toolkit;
     });
   } catch (Error& error) {
     if (error.detail != Detail::newer_format) {
@@ -51,9 +52,13 @@ std::optional<Toolkit> Toolkit::open(const Path& root) {
 
 std::string Toolkit::receipt_text() const {
   Json json = to_json();
-  if (!std::holds_alternative<Prefix>(owner)) { json["owner"] = owner_json(owner); }
-if (!preferred_older_trees.empty()) { json["preferred_older_trees"] = preferred_older_trees; }
-return pretty(json);
+  if (!std::holds_alternative<Prefix>(owner)) {
+    json["owner"] = owner_json(owner);
+  }
+  if (!preferred_older_trees.empty()) {
+    json["preferred_older_trees"] = preferred_older_trees;
+  }
+  return pretty(json);
 }
 
 FileList Toolkit::files() const {

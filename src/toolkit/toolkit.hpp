@@ -2,8 +2,8 @@
 
 #include "os/file.hpp"
 #include "resolve/selection.hpp"
-#include "unpack/file_list.hpp"
 #include "toolkit/owner.hpp"
+#include "unpack/file_list.hpp"
 
 namespace cudaup {
 
@@ -22,8 +22,6 @@ struct Receipt {
   Strings repaired;       // headers that differ from NVIDIA's, so that they compile with a newer glibc
   std::string file_list;  // the name, beside the receipt, of the list of files
 };
-
-
 
 struct Toolkit : Receipt {
   // Empty where the tree has no receipt.

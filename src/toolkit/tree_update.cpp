@@ -230,8 +230,8 @@ void TreeUpdate::begin(const FileList& kept, FileList added) {
 void TreeUpdate::prepare(Receipt receipt, Owner owner, Strings preferred_older_trees) {
   receipt.file_list = file_list_;
   receipt.size = size_;
-  const auto& next =
-      next_.emplace(Toolkit{std::move(receipt), root_.filename().string(), root_, false, std::move(owner), std::move(preferred_older_trees)});
+  const auto& next = next_.emplace(Toolkit{std::move(receipt), root_.filename().string(), root_, false,
+                                           std::move(owner), std::move(preferred_older_trees)});
   os::write_new_file(folder() / "version.json", next.version_file());
   os::File::open_or_create(Toolkit::use_file(folder()));
   os::write_new_file(Toolkit::receipt_file(folder()), next.receipt_text());

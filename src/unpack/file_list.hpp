@@ -17,7 +17,7 @@ struct FileRecord {
   std::uint64_t checksum = 0;
   bool executable = false;
   std::optional<std::int64_t> modified;  // its archive's time for it, in seconds since 1970
-  Strings components;  // in a toolkit, those that ship it; the first one placed it
+  Strings components;                    // in a toolkit, those that ship it; the first one placed it
 
   // Into a Python environment. No archive or bundle may have one.
   [[nodiscard]] bool is_outside_link() const { return link && link->starts_with('/'); }

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/error.hpp"
 #include "base/byte_source.hpp"
+#include "base/error.hpp"
 #include "unpack/member.hpp"
 
 struct archive;

@@ -38,8 +38,7 @@ StagedFiles staging_for(const UnpackJob& job, Router router) {
           job.read_only, unpacked_limit(job.archive.expected_size())};
 }
 
-StagedComponents unpack_installer(ByteSource& source, const UnpackJob& job,
-                             const Cancel& cancel) {
+StagedComponents unpack_installer(ByteSource& source, const UnpackJob& job, const Cancel& cancel) {
   const bool is_run = job.archive.format == Archive::Format::makeself;
   auto staged = staging_for(job, installer_router(is_run, job.components));
   const auto begin = is_run ? find_makeself_payload(source, cancel) : find_seven_zip_payload(source, cancel);
@@ -59,8 +58,6 @@ StagedFiles staging_below_top_folder(const UnpackJob& job) {
     return Place{job.components.front(), std::string(member.substr(top + 1))};
   });
 }
-
-
 
 }  // namespace
 

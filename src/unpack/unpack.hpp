@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/reporter.hpp"
 #include "base/byte_source.hpp"
+#include "base/reporter.hpp"
 #include "catalog/manifest.hpp"
 #include "unpack/decode_pool.hpp"
 #include "unpack/staged_files.hpp"

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "base/digest.hpp"
 #include "base/byte_source.hpp"
+#include "base/digest.hpp"
 #include "unpack/buffer.hpp"
 
 namespace cudaup {

@@ -4,11 +4,11 @@
 #include <igzip_lib.h>
 
 #include <array>
+#include <chrono>
 
 #include "base/text.hpp"
 #include "unpack/deflate_tail.hpp"
 #include "unpack/file_list.hpp"
-#include <chrono>
 
 namespace cudaup {
 namespace {
@@ -59,7 +59,7 @@ ZipEntry read_entry(std::string_view common, std::string_view name, std::string_
                  .size = field(common, 16, 4),
                  .crc = static_cast<std::uint32_t>(field(common, 8, 4)),
                  .method = static_cast<std::uint16_t>(field(common, 2, 2)),
- .dos_time = static_cast<std::uint32_t>(field(common, 4, 4))};
+                 .dos_time = static_cast<std::uint32_t>(field(common, 4, 4))};
   if (!contains(entry.name, '/')) {
     entry.name = replace_all(entry.name, "\\", "/");  // As old Windows tools write it.
   }

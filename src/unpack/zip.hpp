@@ -22,7 +22,7 @@ struct ZipEntry {
   std::uint32_t crc = 0;
   std::uint16_t method = 0;
   std::uint32_t dos_time = 0;  // the date is in the upper half
-  std::uint32_t mode = 0;  // only the directory knows of links and programs
+  std::uint32_t mode = 0;      // only the directory knows of links and programs
 };
 
 // How much of a zip's end `read_zip_directory` reads first.

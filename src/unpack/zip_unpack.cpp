@@ -65,7 +65,8 @@ class EntryQueue {
   bool was_misled_ = false;
 };
 
-void inflate_all(EntryQueue& queue, ByteSource& source, const UnpackJob& job, StagedFiles& staged, const Cancel& cancel) {
+void inflate_all(EntryQueue& queue, ByteSource& source, const UnpackJob& job, StagedFiles& staged,
+                 const Cancel& cancel) {
   constexpr std::size_t most_threads = 8;
   constexpr std::size_t longest_link = 4 * kibibyte;
   // With two cores, the second is taken by the download, its digest and the other archives.

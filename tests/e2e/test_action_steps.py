@@ -128,7 +128,7 @@ def test_the_key_depends_only_on_the_plan_and_the_prefix(box, runner):
     for inputs in (
         {"cuda": "12.8"},
         {"cuda": "12.8.1", "arch": "90"},
-        {"cuda": "12.8", "no-static": "true"},
+        {"cuda": "12.8", "components": "compiler,cublas"},
         {"cuda": "12.8", "prefix": "p"},
     ):
         box.run("action", "plan", env={"CUDAUP_INPUTS": json.dumps(inputs | {"cache": "true"})})

@@ -134,6 +134,20 @@ def test_list_doctor_and_remove_know_it(laptop):
     assert fetched(laptop) == [] and laptop.installed() == ["12.8.1"]
 
 
+def test_it_is_not_removed_under_run_and_is_mended_when_damaged(laptop):
+    request = ["12.8", "--fetch-compiler"]
+    assert "in use" in laptop.run("run", *request, "--", "cudaup", "remove", "gcc", code=1).stderr
+    program = next(laptop.home.glob("compilers/*/conda/bin/*-g++"))
+    text = program.read_text()
+    program.write_text(text + "# edited")
+    assert program.name in laptop.run("verify", code=5).stdout
+    laptop.run("verify", "--repair")
+    assert program.read_text() == text
+    program.unlink()
+    laptop.run("install", *request)
+    assert program.exists()
+
+
 def test_micromamba_is_fetched_only_without_a_mirror_and_must_be_its_makers(laptop):
     (laptop.bin / "micromamba").unlink()
     request = ["install", "12.8", "--fetch-compiler"]

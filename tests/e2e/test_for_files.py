@@ -113,7 +113,7 @@ def test_pin_writes_the_result_and_keeps_the_rest(box):
         box.run("pin", "12.8", "--for", ".")
         assert (box.cwd / "cudaup.yaml").read_bytes().decode().split("\r\n") == [
             *["# Ours", "components: [nvrtc, compiler, cublas]  # why", "", "# GPUs", "arch: 90"],
-            *["cuda: '12.8'", "no-static: true", ""],
+            *["cuda: '12.8'", ""],
         ]
     box.write("cudaup.yaml", "{components: nvrtc, arch: 90}")
     assert "yourself" in box.refuse(2, "pin", "--for", ".")

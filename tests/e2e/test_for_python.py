@@ -56,31 +56,66 @@ def test_its_tree_serves_no_other_request_or_environment(box, venv):
 
 
 @linux
-@pytest.mark.parametrize("prefix", [[], ["--prefix", "cuda"]])
-def test_it_follows_an_upgrade_and_a_deletion(box, venv, prefix):
+def test_it_follows_an_upgrade_and_a_deletion(box, venv):
     venv.torch_with_wheels("12.8.1")
-    box.install("--for", "python", *prefix)
+    box.install("--for", "python")
     venv.package("nvidia-cudnn-cu12", "9.14.0.64", library_files("cudnn", 9, bulk=1))
-    venv.torch("12.8", "nvidia-cuda-runtime-cu12==12.8.1")
-    tree = box.install("--for", "python", *prefix)
+    tree = box.install("--for", "python")
     assert [path.name for path in tree.glob("lib64/libcudnn.so.9.*")] == ["libcudnn.so.9.14.0"]
-    box.run("verify", *(prefix or [tree.name]))
+    box.run("gc")
+    assert box.installed() == [tree.name] and "intact" in box.run("verify").stdout
+
     shutil.rmtree(venv.root)
     box.refuse(3, "run", "--for", "python", "--", "true")
     box.run("gc")
     assert box.installed() == []
-    assert (box.install("12.8.1", "-c", "compiler,cublas", *prefix) / "lib64/libcublas.so").exists()
 
 
 @linux
-@pytest.mark.parametrize("trouble", ["another version", "edited", "replaced"])
-def test_a_wheel_that_is_not_the_releases_comes_as_link_only(box, venv, trouble):
+def test_a_prefix_takes_nothing_from_the_environment(box, venv):
+    venv.torch_with_wheels("12.8.1")
+    tree = box.install("--for", "python", "--prefix", "cuda")
+    shutil.rmtree(venv.root)
+    assert (tree / "include/cublas.h").exists() and all(path.exists() for path in tree.rglob("*"))
+
+
+@linux
+def test_the_environments_library_serves_whatever_its_version(box, venv):
+    venv.torch_with_wheels("12.8.1")
+    venv.package("nvidia-cublas-cu12", "12.9.1.4", library_files("cublas"))
+    tree = box.install("--for", "python")
+    assert os.path.samefile(tree / "lib64/libcublas.so", venv.site / "nvidia/cublas/lib/libcublas.so.12")
+
+
+@linux
+def test_a_library_that_is_named_is_real_and_the_frameworks_are_stubs(box, venv):
+    venv.torch("12.8")
+    box.mirror.add("12.8.1", "libcurand", library("curand", "1", PLATFORM))
+    contents = {
+        one["name"]: one["contents"] for one in box.json("install", "--for", "python", "-c", "curand")["components"]
+    }
+    assert (contents["libcurand"], contents["libcusparse"]) == (["headers", "shared"], ["headers", "stubs"])
+
+
+@linux
+@pytest.mark.parametrize("edit", [bytes.upper, lambda data: b""])
+def test_verify_names_an_edited_file_of_the_environment_and_repairs_the_other_trees(box, venv, edit):
+    venv.torch_with_wheels("12.8.1")
+    box.install("--for", "python")
+    other = box.install("13") / "include/cudart.h"
+    header = venv.site / "nvidia/cublas/include/cublas.h"
+    header.write_bytes(edit(header.read_bytes()))
+    other.unlink()
+    assert str(header) in box.run("verify", code=5).stdout
+    assert "pip install" in box.refuse(5, "verify", "--repair") and other.exists()
+
+
+@linux
+@pytest.mark.parametrize("trouble", ["edited", "replaced"])
+def test_a_wheel_that_was_changed_comes_as_link_only(box, venv, trouble):
     venv.torch_with_wheels("12.8.1")
     header = venv.site / "nvidia/cublas/include/cublas.h"
-    if trouble == "another version":
-        venv.package("nvidia-cublas-cu12", "12.9.1.4", library_files("cublas"))
-    else:
-        header.write_text(header.read_text().upper() + "more" * (trouble == "replaced"))
+    header.write_text(header.read_text().upper() + "more" * (trouble == "replaced"))
     publish(box.mirror.root / "wheels", "nvidia-cublas-cu12", "12.8.1", library_files("cublas"), PLATFORM)
     plan = box.json("install", "--for", "python")
     assert (sources(plan)["libcublas"], sources(plan)["libcusparse"]) == ("wheel", "environment")
@@ -96,7 +131,14 @@ def test_without_wheels_the_libraries_come_as_link_only(box, venv):
 def test_pins_that_no_release_has_are_given_up(box, venv):
     venv.torch("12.8", "nvidia-cuda-runtime-cu12==12.8.0", "nvidia-cublas-cu12==12.8.77.1")
     plan = box.json("resolve", "--for", "python")
-    assert plan["release"] == "12.8.0" and "12.8.77.1" in str(plan["warnings"])
+    assert plan["release"] == "12.8.0"
+    venv.torch("12.8", "nvidia-cuda-runtime-cu12==12.8.55")
+    plan = box.json("install", "--for", "python")
+    assert "cudart 12.8.55" in str(plan["warnings"])
+    box.server.requests.clear()
+    assert box.json("which", "--for", "python")["path"] == plan["prefix"]
+    box.run("run", "--for", "python", "--", "nvcc", code=None)
+    assert not box.server.requests
 
 
 @pytest.mark.parametrize(
@@ -153,14 +195,14 @@ def test_an_interpreter_is_read_and_never_started(box, venv):
 
 
 @linux
-def test_a_lock_or_a_bundle_takes_nothing_from_the_environment(box, venv):
+def test_a_lock_and_a_bundle_name_nothing_of_the_environment(box, venv):
     venv.torch_with_wheels("12.8.0")
     box.run("bundle", "--for", "python", "-o", "b.tar.zst")
     box.run("lock", "--for", "python", "--platforms", PLATFORM)
     text = (box.cwd / "cudaup.lock").read_text()
     assert json.loads(text)["request"]["cuda"] == "12.8.0" and "venv" not in text
     plan = box.json("install", "--for", "python")
-    assert (sources(plan)["libcublas"], sources(plan)["cudnn"]) == ("redist", "environment")
+    assert sources(plan)["libcublas"] == "environment" and "cudnn" not in sources(plan)
     assert box.json("resolve", "--for", "python")["installed"]
     shutil.rmtree(venv.root)
     assert (box.install("--from", "b.tar.zst", "--prefix", "restored") / "include/cublas.h").exists()

@@ -24,7 +24,7 @@ def test_installs_the_newest_update_with_its_dependencies(box):
     assert result["download_bytes"] == sum(component["size"] for component in result["components"])
     root = box.home / "toolkits/12.8.1"
     assert "12.8.1" in (root / NVCC).read_text()
-    assert (root / "include/cublas.h").exists() and (root / static("cublas")).exists()
+    assert (root / "include/cublas.h").exists() and not (root / static("cublas")).exists()
     assert (root / "share/licenses/libcublas/LICENSE").read_text() == "licence of libcublas"
     assert json.loads((root / "version.json").read_text())["cuda"]["version"] == "12.8.1"
 
@@ -98,11 +98,11 @@ def test_another_version_of_a_library_gets_a_tree_of_its_own(box):
     assert len(box.server.asked("libcublas-")) == 1
 
 
-def test_no_static_keeps_what_nvcc_links_and_a_later_install_adds_the_rest(box):
-    root = box.install("12.8", "-c", "cublas", "--no-static")
+def test_the_compiler_keeps_its_static_libraries_and_a_later_install_adds_a_librarys(box):
+    root = box.install("12.8", "-c", "cublas")
     assert (root / static("cudart")).exists() and not (root / static("cublas")).exists()
     assert box.json("env", "12.8", "-c", "cublas", "--offline")
-    assert box.install("12.8", "-c", "cublas") == root and (root / static("cublas")).exists()
+    assert box.install("12.8", "-c", "cublas-static") == root and (root / static("cublas")).exists()
     box.run("verify")
 
 
@@ -230,7 +230,7 @@ def test_a_damaged_receipt_is_named_and_installing_again_mends_it(box):
 def test_a_newer_format_is_refused(box, file):
     box.install("12.8")
     path = box.home / file
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 3}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 4}))
     before = snapshot(box.home / "toolkits")
     for command in (["install", "12.8", "-c", "nvrtc"], ["gc"]):
         assert "upgrade cudaup" in box.refuse(1, *command)

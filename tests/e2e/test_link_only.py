@@ -4,7 +4,7 @@ import json
 
 import pytest
 from rig import server
-from rig.box import PLATFORM, WINDOWS, snapshot
+from rig.box import PLATFORM, WINDOWS, snapshot, local
 from rig.releases import Link, Program, library, noise
 from rig.wheels import exports, library_files, publish, shared_library
 
@@ -92,28 +92,49 @@ def test_a_header_is_checked_against_the_record(box):
 def test_a_lock_pins_what_was_taken(box):
     listed = add_cublas(box, library_files("cublas")).read_bytes()
     box.run("lock", *CUBLAS[:-1], "--platforms", PLATFORM)
-    box.run("lock", "--link-only")
     box.server.requests.clear()
-    box.install("--prefix", "first")
+    box.install("--link-only", "--locked", "--prefix", "first")
     assert all("Range" in request.headers for request in box.server.asked(".whl")) and box.server.asked(".whl")
     wheel = add_cublas(box, library_files("cublas") | {"nvidia/cublas/include/cublas.h": "changed"}, listed=listed)
     lock = json.loads((box.cwd / "cudaup.lock").read_text())
     next(one for one in lock["toolkits"][0]["components"] if "wheel" in one)["wheel"]["size"] = wheel.stat().st_size
     box.write("cudaup.lock", json.dumps(lock))
     box.install(*CUBLAS, cwd=box.folder)
-    assert "the lock says" in box.refuse(5, "install")
+    assert "the lock says" in box.refuse(5, "install", "--link-only")
 
 
 @linux
-def test_stubs_give_way_to_libraries_and_libraries_serve_for_stubs(box):
+def test_a_prefix_gains_libraries_beside_its_stubs(box):
     add_cublas(box)
     box.install(*CUBLAS, "--prefix", "grown")
     grown = box.install(*CUBLAS[:-1], "--runtime-only", "--prefix", "grown")
     assert (grown / "lib64/libcublas.so.12").exists() and (grown / "include/cublas.h").exists()
     box.run("verify", "--prefix", "grown")
     assert box.json("resolve", *CUBLAS, "--prefix", "grown")["installed"]
-    box.install(*CUBLAS)
-    assert box.json("env", "12.8") and not box.json("resolve", *CUBLAS[:-1])["installed"]
+    assert (grown / "lib64/stubs/libcublas.so").exists()
+
+
+@linux
+def test_stubs_have_a_tree_of_their_own_that_serves_only_link_only_requests(box):
+    add_cublas(box)
+    assert box.install(*CUBLAS).name == "12.8.1-link-only"
+    assert "--link-only" in box.refuse(3, "env", "12.8")
+    assert box.json("env", "12.8", "--link-only")["CUDA_HOME"].endswith("12.8.1-link-only")
+    assert not (box.install("12.8") / "include/cublas.h").exists()
+    listed = {one["name"]: (one["owner"]["kind"], one["stubs"]) for one in box.json("list")["toolkits"]}
+    assert listed == {"12.8.1": ("everyone", []), "12.8.1-link-only": ("link-only", ["nvrtc", "cublas"])}
+
+
+@linux
+def test_with_no_components_it_brings_each_library_that_can_be_had_in_parts(box):
+    add_cublas(box)
+    box.mirror.add("12.8.1", "libcufft", library("cufft", "1", PLATFORM) | {"lib/bulk": noise(2_000_000)})
+    plan = box.json("install", "12.8.1", "--link-only")
+    names = {one["name"] for one in plan["components"]}
+    assert "libcublas" in names and "libcufft" not in names and "cufft" in str(plan["warnings"])
+    assert not box.server.asked("libcufft-")
+    box.server.requests.clear()
+    assert box.install("12.8.1", "--link-only") == local(plan["prefix"]) and not box.server.requests
 
 
 def test_windows_takes_headers_and_import_libraries_by_ranges(bare):
@@ -128,6 +149,7 @@ def test_windows_takes_headers_and_import_libraries_by_ranges(bare):
     assert files_of(bare.install(*CUBLAS, "--platform", platform, "--prefix", "whole")) == files_of(tree)
 
 
-def test_link_only_does_not_go_with_running_or_static_libraries(box):
+def test_link_only_goes_with_a_named_static_library_and_not_with_running(box):
     box.refuse(2, "install", *CUBLAS, "--runtime-only")
-    box.refuse(3, "install", "12.8", "-c", "libcublas-static", "--link-only")
+    tree = box.install("12.8", "-c", "libcublas-static", "--link-only")
+    assert list(tree.rglob("*cublas_static*")) and not list(tree.rglob("*nvrtc_static*"))

@@ -160,12 +160,13 @@ def test_closed_streams_an_unreadable_cache_and_a_forged_note_do_no_harm(box):
 
 
 @pytest.mark.native
-def test_a_wrapper_is_probed_again_when_the_compiler_behind_it_changes(box):
+def test_an_install_probes_a_wrapper_again(box):
     box.compiler("real-g++", 12)
     box.program("g++", 'exec real-g++ "$@"')
     assert "does not work" not in box.run("install", "12.8", env={"PATH": box.bin}).stderr
     box.compiler("real-g++", 150)
-    assert "gcc 150" in box.run("env", "12.8", env={"PATH": box.bin}).stderr
+    for command in ("install", "env"):
+        assert "gcc 150" in box.run(command, "12.8", env={"PATH": box.bin}).stderr
     assert box.json("env", "12.8", f"--host-compiler=~/bin/{box.compiler('cc', 11).name}")["CUDAHOSTCXX"].endswith(
         "bin/cc"
     )

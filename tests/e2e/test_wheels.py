@@ -12,7 +12,7 @@ from rig.releases import library, noise
 from rig.wheels import exports, library_files, make_wheel, publish
 
 pytestmark = pytest.mark.skipif(WINDOWS, reason="Windows takes no wheels")
-CUBLAS = ["12.8.1", "-c", "cublas", "--no-static"]
+CUBLAS = ["12.8.1", "-c", "cublas"]
 
 
 def add_cublas(box, content=None, index=None, **options):
@@ -41,18 +41,26 @@ def test_a_wheel_becomes_a_classic_tree(box, is_streamed):
     assert not box.server.asked("libcublas-linux") and box.json("resolve", *CUBLAS)["download_bytes"] == 0
 
 
-@pytest.mark.parametrize("request_", [CUBLAS[:-1], [*CUBLAS, "--source", "redist"]])
-def test_without_a_filter_or_with_source_redist_no_index_is_asked(box, request_):
+@pytest.mark.parametrize("more", [["--static"], ["--no-static=false"], ["--source", "redist"]])
+def test_with_static_libraries_or_source_redist_no_index_is_asked(box, more):
     add_cublas(box)
-    assert source_of(box.json("install", *request_)) == "redist" and not box.server.asked("wheels")
+    assert source_of(box.json("install", *CUBLAS, *more)) == "redist" and not box.server.asked("wheels")
 
 
-def test_source_redist_and_a_wider_filter_replace_a_wheels_files(box):
+def test_a_static_library_is_laid_beside_a_wheels_files(box):
     add_cublas(box)
-    for number, request in enumerate([CUBLAS[:-1], [*CUBLAS, "--source", "redist"]]):
-        box.install(*CUBLAS, "--prefix", f"grown{number}")
-        grown, fresh = (box.install(*request, "--prefix", f"{name}{number}") for name in ("grown", "fresh"))
-        assert snapshot(grown) == snapshot(fresh)
+    tree = box.install(*CUBLAS)
+    before = snapshot(tree / "targets")
+    assert box.install("12.8.1", "-c", "cublas-static") == tree and (tree / "lib64/libcublas_static.a").exists()
+    assert before.items() <= snapshot(tree / "targets").items() and not list(tree.rglob("*nvrtc_static*"))
+    box.run("verify")
+
+
+def test_source_redist_gets_no_tree_that_holds_the_wheel(box):
+    add_cublas(box)
+    box.install(*CUBLAS, "--prefix", "p")
+    assert box.install(*CUBLAS) != box.install(*CUBLAS, "--source", "redist")
+    box.refuse(2, "install", *CUBLAS, "--source", "redist", "--prefix", "p")
 
 
 def test_runtime_only_has_the_libraries_and_nothing_to_build_with(box):
@@ -65,16 +73,24 @@ def test_runtime_only_has_the_libraries_and_nothing_to_build_with(box):
     ]
 
 
-@pytest.mark.parametrize("trouble", ["another version", "not there", "index down", "file down"])
-def test_a_wheel_that_cannot_be_had_falls_back(box, trouble):
+@pytest.mark.parametrize("trouble", ["another version", "not there", "yanked"])
+def test_where_a_mirror_has_no_wheel_the_redist_archive_serves(box, trouble):
     wheel = add_cublas(box)
-    if trouble == "another version":
-        wheel.with_name("index.html").write_text(wheel.with_name("index.html").read_text().replace("12.8.1", "12.8.2"))
-    elif trouble == "not there":
+    page = wheel.with_name("index.html")
+    if trouble == "not there":
         wheel.unlink()
     else:
-        box.server.fail("index.html" if trouble == "index down" else ".whl", *[server.status(503)] * 50)
-    assert source_of(box.json("install", *CUBLAS, env={"CUDAUP_RETRIES": 0})) == "redist"
+        old, new = ("<a ", "<a data-yanked ") if trouble == "yanked" else ("12.8.1", "12.8.2")
+        page.write_text(page.read_text().replace(old, new))
+    assert source_of(box.json("install", *CUBLAS)) == "redist"
+
+
+@pytest.mark.parametrize("path", ["cublas-cu12/index.html", ".whl"])
+def test_a_failing_index_is_tried_again_and_then_is_an_error(box, path):
+    add_cublas(box)
+    box.server.fail(path, server.status(503), server.status(503))
+    assert "503" in box.refuse(4, "install", *CUBLAS, env={"CUDAUP_RETRIES": 0})
+    assert source_of(box.json("install", *CUBLAS)) == "wheel"
 
 
 def test_a_wrong_digest_never_falls_back(box):
@@ -133,17 +149,15 @@ def test_the_store_serves_a_second_install_with_no_request(box):
 def test_a_lock_keeps_its_source(box):
     box.run("lock", *CUBLAS, "--platforms", PLATFORM)
     wheel = add_cublas(box)
-    assert source_of(box.json("install")) == "redist"
+    assert source_of(box.json("install", "--prefix", "before")) == "redist"
     box.run("lock")
-    assert json.loads((box.cwd / "cudaup.lock").read_text())["format"] == 1
-    box.run("lock", "--upgrade")
     assert wheel.name in (box.cwd / "cudaup.lock").read_text()
-    box.refuse(2, "install", "--source", "redist")
+    assert source_of(box.json("resolve", "--source", "redist")) == "redist"
     content = wheel.read_bytes()
     add_cublas(box, make_wheel("nvidia-cublas-cu12", "12.8.1", library_files("cublas", bulk=1)))
     box.refuse(5, "install")
     shutil.rmtree(wheel.parent)
-    assert "--wheel-index" in box.refuse(4, "install")
+    assert source_of(box.json("install", "--prefix", "without")) == "redist"
     add_cublas(box, content)
     assert source_of(box.json("install")) == "wheel"
 
@@ -198,9 +212,3 @@ def test_cublasmp_brings_nccl_and_an_earlier_lock_without_it_still_holds(box):
     publish(box.mirror.root / "wheels", "nvidia-nccl-cu12", "2.27.3", library_files("nccl", 2), PLATFORM)
     assert not (box.install() / "include/nccl.h").exists()
     assert (box.install("12.8", "-c", "cublasmp", cwd=box.folder) / "include/nccl.h").exists()
-
-
-def test_a_large_full_install_mentions_the_filters(box):
-    box.mirror.edit("12.8.1", lambda manifest: manifest["libcublas"][PLATFORM].update(size="900000000"))
-    assert "--link-only" in box.run("install", *CUBLAS[:-1], code=None).stderr
-    assert "--link-only" not in box.run("install", "12.8.1").stderr

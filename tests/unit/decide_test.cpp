@@ -1,7 +1,7 @@
 #include "choose/decide.hpp"
 
-#include "jobs/locking.hpp"
 #include "host/machine.hpp"
+#include "jobs/locking.hpp"
 #include "os/files.hpp"
 #include "unit/support.hpp"
 
@@ -61,7 +61,8 @@ class World {
     const auto& install = std::get<Install>(decision);
     const auto& selection = install.plan.selection;
     Toolkit toolkit{{.selection = selection, .file_list = "files-0.txt"}};
-    toolkit.standing = standing_after(std::nullopt, selection, install.destination, context().home);
+    toolkit.owner = install.destination.owner;
+    toolkit.preferred_older_trees = preferred_older_trees(std::nullopt, selection, install.destination, context().home);
     for (const auto& [path, text] :
          std::map<Path, std::string>{{Toolkit::receipt_file(""), toolkit.receipt_text()},
                                      {Path(records_folder) / toolkit.file_list, write_file_list({})},
@@ -140,10 +141,16 @@ TEST_CASE("decide, by purpose, lock, prefix, upgrade, default and what is instal
       {copy, "12", "", "installed 12.8.0", "install 12.9.1"},
       {install, "12" + blas, "", "installed 12.8.0", "install 12.8.0 cublas"},
       {activate, "12" + blas, "", "installed 12.8.0", "exit 3"},
-      {install, "12", "", "installed 12.8.0 no-static=true", "install 12.8.0"},
+      {install, "12", "", "installed 12.8.0 no-static=true", "use 12.8.0"},
+      {run, "12" + blas + " static=true", "", "installed 12.8.0" + blas, "install 12.8.0 cublas"},
+      {run, "12" + blas, "", "installed 12.8.0 static=true" + blas, "use 12.8.0 cublas"},
+      {activate, "12", "", "installed 12.8.0 link-only=true" + blas, "exit 3"},
+      {run, "12", "", "installed 12.8.0 link-only=true" + blas, "install 12.8.0"},
+      {run, "12 link-only=true" + blas, "", "installed 12.8.0" + blas, "install 12.8.0 cublas"},
       {run, "12", "", "installed 12.8.0 no-static=true", "use 12.8.0"},
       {run, "12", "", "installed 12.8.0 runtime-only=true", "install 12.8.0"},
       {activate, "12", "", "installed 12.8.0 runtime-only=true", "use 12.8.0"},
+      {activate, "12" + blas, "", "installed 12.8.0 runtime-only=true" + blas, "exit 3"},
       {run, "12.8", "", "installed 12.8.0; installed 12.8.1", "use 12.8.1"},
       {run, "12.8", "", "installed 12.8.0" + blas + "; installed 12.8.1", "use 12.8.0"},
       {run, "12.8 components=compiler", "", "installed 12.8.0" + blas + "; installed 12.8.1", "use 12.8.1"},

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "jobs/bundling.hpp"
 #include "cli/command.hpp"
 #include "cli/plan_report.hpp"
+#include "jobs/bundling.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 

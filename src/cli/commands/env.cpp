@@ -1,9 +1,9 @@
 #include "activate/formats.hpp"
 #include "activate/shells.hpp"
-#include "jobs/activating.hpp"
-#include "jobs/install.hpp"
 #include "ci/github.hpp"
 #include "cli/command.hpp"
+#include "jobs/activating.hpp"
+#include "jobs/install.hpp"
 #include "os/machine.hpp"
 
 namespace cudaup {

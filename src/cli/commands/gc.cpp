@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "jobs/upkeep.hpp"
 #include "cli/command.hpp"
+#include "jobs/upkeep.hpp"
 
 namespace cudaup {
 namespace {

@@ -1,7 +1,7 @@
 #include "activate/shells.hpp"
+#include "cli/command.hpp"
 #include "jobs/activating.hpp"
 #include "jobs/install.hpp"
-#include "cli/command.hpp"
 
 namespace cudaup {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "jobs/bundling.hpp"
-#include "jobs/defaults.hpp"
-#include "jobs/activating.hpp"
 #include "choose/planning.hpp"
 #include "cli/command.hpp"
 #include "cli/plan_report.hpp"
+#include "jobs/activating.hpp"
+#include "jobs/bundling.hpp"
+#include "jobs/defaults.hpp"
 #include "os/filesystem.hpp"
 
 namespace cudaup {
@@ -32,8 +32,8 @@ class InstallCommand : public Command {
 
   int run(Session& session) const override {
     auto& context = session.context;
-context.compilers().ask_wrappers_again();
-if (dry_run_) {
+    context.compilers().ask_wrappers_again();
+    if (dry_run_) {
       auto decision =
           decide(read_request(words_, settings_, Purpose::install, context), settings_, Purpose::install, context);
       rehearse(decision, settings_, context);

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "jobs/defaults.hpp"
-#include "choose/planning.hpp"
-#include "jobs/sbom.hpp"
-#include "jobs/upkeep.hpp"
 #include "catalog/releases.hpp"
+#include "choose/planning.hpp"
 #include "cli/command.hpp"
 #include "host/fetched_compilers.hpp"
+#include "jobs/defaults.hpp"
+#include "jobs/sbom.hpp"
+#include "jobs/upkeep.hpp"
 #include "os/filesystem.hpp"
 #include "toolkit/installed.hpp"
 
@@ -62,28 +62,32 @@ Listing component_listing() {
 }
 
 Listing toolkit_listing(const std::vector<Toolkit>& toolkits, const ActiveToolkit& active) {
-  const auto component_json = [](const Component& c) { return Json{{"name", c.name}, {"version", c.version}, {"contents", split(c.contents.text(), " ")}}; };
+  const auto component_json = [](const Component& c) {
+    return Json{{"name", c.name}, {"version", c.version}, {"contents", split(c.contents.text(), " ")}};
+  };
   Json json = Json::array();
   std::string text;
   for (const auto& toolkit : toolkits) {
     const auto root = os::display(toolkit.root);
     const bool is_active = root == active.root;
-const auto stubs = toolkit.selection.stubbed_libraries();
+    const auto stubs = toolkit.selection.stubbed_libraries();
     json.push_back({{"name", toolkit.name},
                     {"release", toolkit.selection.release.text()},
                     {"platform", toolkit.selection.platform},
                     {"prefix", root},
                     {"size", toolkit.is_adopted ? Json() : Json(toolkit.size)},
                     {"components", map_to(toolkit.selection.components, component_json)},
-                    {"owner", owner_json(toolkit.owner)}, {"stubs", stubs}, {"adopted", toolkit.is_adopted},
+                    {"owner", owner_json(toolkit.owner)},
+                    {"stubs", stubs},
+                    {"adopted", toolkit.is_adopted},
                     {"site", toolkit.in_site_home},
                     {"active", is_active},
                     {"active_because", is_active ? Json(active.why) : Json()}});
     text += table({{is_active ? "*" : " ", toolkit.name, toolkit.is_adopted ? "" : human_bytes(toolkit.size), root}});
     text += toolkit.is_adopted ? "" : table({{toolkit.selection.component_names()}}, "     ");
     text += stubs.empty() ? "" : table({{"only link stubs: " + join(stubs, " ")}}, "     ");
- text += toolkit.is_adopted ? "" : table({{"for " + owner_text(toolkit.owner)}}, "     ");
- text += is_active ? table({{"active because of " + active.why}}, "     ") : "";
+    text += toolkit.is_adopted ? "" : table({{"for " + owner_text(toolkit.owner)}}, "     ");
+    text += is_active ? table({{"active because of " + active.why}}, "     ") : "";
   }
   return {{{"toolkits", json}}, text};
 }
@@ -136,8 +140,11 @@ class ListCommand : public Command {
       return release_listing(user.request, context);
     }
     auto toolkits = settings_.prefix ? std::vector{toolkit_at(*settings_.prefix)} : toolkits_in_home(context);
-    if (settings_.prefix) { toolkits.front().owner = Prefix{*settings_.prefix}; }
-std::erase_if(toolkits, [&](const Toolkit& toolkit) { const auto& selection = toolkit.selection;
+    if (settings_.prefix) {
+      toolkits.front().owner = Prefix{*settings_.prefix};
+    }
+    std::erase_if(toolkits, [&](const Toolkit& toolkit) {
+      const auto& selection = toolkit.selection;
       return !is_meant(user.request.cuda, toolkit.name, selection.release) ||
              (user.names(WordId::platform) && selection.platform != user.request.platform);
     });

@@ -1,5 +1,5 @@
-#include "jobs/locking.hpp"
 #include "cli/command.hpp"
+#include "jobs/locking.hpp"
 #include "os/filesystem.hpp"
 #include "source/supplier.hpp"
 
@@ -8,7 +8,9 @@ namespace {
 
 // With no filter, and nothing in the store.
 std::uint64_t usual_download_size(const Selection& locked) {
-  return download_size(map_to(locked.components, [](const Component& one) { return Piece{one, *one.part_with(Contents::usual())}; }));
+  return download_size(map_to(locked.components, [](const Component& one) {
+    return Piece{one, *one.part_with(Contents::usual())};
+  }));
 }
 
 class LockCommand : public Command {

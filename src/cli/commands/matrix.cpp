@@ -1,5 +1,5 @@
-#include "matrix/matrix_check.hpp"
 #include "cli/command.hpp"
+#include "matrix/matrix_check.hpp"
 #include "os/files.hpp"
 
 namespace cudaup {
@@ -36,7 +36,8 @@ class MatrixCommand : public Command {
  public:
   void declare(Syntax& syntax) override {
     syntax.operand("FILE", "YAML or JSON: GitHub's axes, Buildkite's setup, or a list of rows", file_)
-        .words(words_, {"platforms", "static", "no-static", "runtime-only", "link-only", "source", "library-path", "compat"})
+        .words(words_,
+               {"platforms", "static", "no-static", "runtime-only", "link-only", "source", "library-path", "compat"})
         .option("at", "KEY.PATH", "where the matrix is in the file, such as steps.0.matrix", at_)
         .option("map", "COLUMN=WORD", "read a column as a word of the request", mappings_)
         .flag("prune", "drop the rows that cannot be built, instead of failing", prune_);

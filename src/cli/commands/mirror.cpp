@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "jobs/mirroring.hpp"
 #include "cli/command.hpp"
+#include "jobs/mirroring.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
 

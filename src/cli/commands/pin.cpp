@@ -1,5 +1,5 @@
-#include "jobs/pinning.hpp"
 #include "cli/command.hpp"
+#include "jobs/pinning.hpp"
 #include "os/filesystem.hpp"
 #include "resolve/vocabulary.hpp"
 

@@ -1,5 +1,5 @@
-#include "jobs/upkeep.hpp"
 #include "cli/command.hpp"
+#include "jobs/upkeep.hpp"
 #include "os/filesystem.hpp"
 
 namespace cudaup {

@@ -1,8 +1,8 @@
 
 #include "activate/switching.hpp"
+#include "cli/command.hpp"
 #include "jobs/activating.hpp"
 #include "jobs/install.hpp"
-#include "cli/command.hpp"
 
 namespace cudaup {
 namespace {

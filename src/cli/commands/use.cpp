@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "activate/switching.hpp"
-#include "jobs/defaults.hpp"
 #include "cli/command.hpp"
 #include "cli/plan_report.hpp"
+#include "jobs/defaults.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 

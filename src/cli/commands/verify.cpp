@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "jobs/verifying.hpp"
 #include "cli/command.hpp"
+#include "jobs/verifying.hpp"
 #include "os/filesystem.hpp"
 
 namespace cudaup {
@@ -20,7 +20,8 @@ class VerifyCommand : public Command {
       throw Error(Fault::input, "name either toolkits or a --prefix to check", "for example: cudaup verify 12.8.1");
     }
     const auto repair = repair_ ? Repair::yes : Repair::no;
-    const auto all = prefix_ ? std::vector{verify_prefix(*prefix_, repair, session.context)} : verify_home(spec_, repair, session.context);
+    const auto all = prefix_ ? std::vector{verify_prefix(*prefix_, repair, session.context)}
+                             : verify_home(spec_, repair, session.context);
     if (all.empty()) {
       session.console.info("no toolkit is installed, so there is nothing to check");
     }
@@ -38,14 +39,23 @@ class VerifyCommand : public Command {
 
  private:
   [[nodiscard]] Json json_of(const Verified& one) const {
-    const auto files = map_to(one.damage, [](const Damage& damage) { return Json{{"path", damage.file.path}, {"problem", damage.problem}}; });
-    return {{"name", one.name}, {"prefix", os::display(one.root)}, {"damaged", files}, {"repaired", repair_ && !one.failure}};
+    const auto files = map_to(one.damage, [](const Damage& damage) {
+      return Json{{"path", damage.file.path}, {"problem", damage.problem}};
+    });
+    return {{"name", one.name},
+            {"prefix", os::display(one.root)},
+            {"damaged", files},
+            {"repaired", repair_ && !one.failure}};
   }
 
   [[nodiscard]] std::string text_of(const Verified& one) const {
     const auto* if_damaged = repair_ && !one.failure ? "repaired" : "damaged";
     return fmt::format("{}: {}\n", one.name, one.damage.empty() && !one.failure ? "intact" : if_damaged) +
-           table(map_to(one.damage, [](const Damage& damage) { return Strings{damage.problem, damage.file.path}; }), "  ");
+           table(map_to(one.damage,
+                        [](const Damage& damage) {
+                          return Strings{damage.problem, damage.file.path};
+                        }),
+                 "  ");
   }
 
   [[nodiscard]] std::vector<Error> errors_in(const std::vector<Verified>& all) const {
@@ -58,7 +68,9 @@ class VerifyCommand : public Command {
       }
     }
     if (damaged > 0) {
-      errors.emplace_back(Fault::integrity, fmt::format("{} {} as installed", damaged, damaged == 1 ? "file is not" : "files are not"), "restore them by adding --repair");
+      errors.emplace_back(Fault::integrity,
+                          fmt::format("{} {} as installed", damaged, damaged == 1 ? "file is not" : "files are not"),
+                          "restore them by adding --repair");
     }
     return errors;
   }

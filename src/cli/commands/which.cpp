@@ -1,7 +1,7 @@
+#include "cli/command.hpp"
 #include "jobs/activating.hpp"
 #include "jobs/install.hpp"
 #include "jobs/stable_links.hpp"
-#include "cli/command.hpp"
 #include "os/filesystem.hpp"
 
 namespace cudaup {

@@ -3,9 +3,9 @@
 #include "base/cancel.hpp"
 #include "base/error.hpp"
 #include "catalog/usage.hpp"
+#include "os/filesystem.hpp"
 #include "request/infer/git_ignore.hpp"
 #include "request/infer/python_places.hpp"
-#include "os/filesystem.hpp"
 
 namespace cudaup {
 namespace {

@@ -1,9 +1,9 @@
 #include "request/infer/git_ignore.hpp"
 
 #include "base/safe_path.hpp"
-#include "request/infer/python_places.hpp"
 #include "os/filesystem.hpp"
 #include "os/process.hpp"
+#include "request/infer/python_places.hpp"
 
 namespace cudaup {
 namespace {

@@ -18,9 +18,11 @@ void Inference::need(Need added) {
     needs.push_back(std::move(added));
     return;
   }
-  if (known->version && added.version && !known->version_is_a_hint && !added.version_is_a_hint && (*known->version)[0] != (*added.version)[0]) {
+  if (known->version && added.version && !known->version_is_a_hint && !added.version_is_a_hint &&
+      (*known->version)[0] != (*added.version)[0]) {
     throw Error(Fault::unsatisfiable, "two versions of " + added.component + " are needed", "make a toolkit for each")
-        .because(known->why).because(added.why);
+        .because(known->why)
+        .because(added.why);
   }
   // A later version of a library serves what was built for an earlier one.
   const auto rank = [](const Need& need) { return std::tuple(need.version && !need.version_is_a_hint, need.version); };
@@ -29,8 +31,11 @@ void Inference::need(Need added) {
     known->version_is_a_hint = added.version_is_a_hint;
   }
   // Sources that use a framework's library get the framework's copy too. A program must find its own.
-  const auto is_a_programs = [](const Need& need) { return need.presence == ComponentRequest::Presence::required && !need.needs_only_stubs; };
-  known->needs_only_stubs = (known->needs_only_stubs || added.needs_only_stubs) && !is_a_programs(*known) && !is_a_programs(added);
+  const auto is_a_programs = [](const Need& need) {
+    return need.presence == ComponentRequest::Presence::required && !need.needs_only_stubs;
+  };
+  known->needs_only_stubs =
+      (known->needs_only_stubs || added.needs_only_stubs) && !is_a_programs(*known) && !is_a_programs(added);
   known->presence = std::max(known->presence, added.presence);
   known->needs_static |= added.needs_static;
   if (known->static_alternative.empty()) {
@@ -67,8 +72,8 @@ void Inference::add(Inference other) {
                 "make a toolkit for each");
   }
   has_sources |= other.has_sources;
-python_folder = is_python() ? python_folder : other.python_folder;
-append(frameworks, other.frameworks);
+  python_folder = is_python() ? python_folder : other.python_folder;
+  append(frameworks, other.frameworks);
   processor = processor.empty() ? other.processor : processor;
   for (const auto& stem : other.loaded) {
     add_once(loaded, stem);

@@ -38,8 +38,8 @@ struct Inference {
   std::vector<Need> needs;
   std::vector<ReleaseClaim> claims;  // the first is preferred
   bool has_sources = false;
-  Strings loaded;         // by stem, the CUDA libraries that programs need
-  std::string processor;  // that those are for
+  Strings loaded;             // by stem, the CUDA libraries that programs need
+  std::string processor;      // that those are for
   std::string python_folder;  // the first site-packages
   Strings frameworks;         // the paths of their .dist-info folders
   std::vector<EnvironmentLibrary> libraries;
@@ -48,4 +48,4 @@ struct Inference {
 // Whether some release is in both.
 bool overlap(const VersionRange& one, const VersionRange& other);
 
-} // namespace cudaup
+}  // namespace cudaup

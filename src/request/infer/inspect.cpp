@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "os/files.hpp"
 #include "request/infer/programs.hpp"
 #include "request/infer/python_packages.hpp"
 #include "request/infer/source_tree.hpp"
-#include "os/files.hpp"
 
 namespace cudaup {
 namespace {

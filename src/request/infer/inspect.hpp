@@ -1,7 +1,7 @@
 #pragma once
 
-#include "request/infer/inference.hpp"
 #include "os/process.hpp"
+#include "request/infer/inference.hpp"
 
 namespace cudaup {
 

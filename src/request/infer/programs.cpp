@@ -84,7 +84,9 @@ class ProgramScanner {
     const auto why = fmt::format("{} needs {}", shown, printable(soname));
     const auto number = Version::try_parse(soname.substr(std::min(stem.size() + 4, soname.size())));
     const bool has_own_major = number && row->soname_is == "own";
- inference.need({.component = row->component, .why = why, .version = has_own_major ? Version::try_parse(std::to_string((*number)[0])) : std::nullopt});
+    inference.need({.component = row->component,
+                    .why = why,
+                    .version = has_own_major ? Version::try_parse(std::to_string((*number)[0])) : std::nullopt});
     if (const auto releases = number ? releases_with(*row, *number) : VersionRange(); !releases.is_open()) {
       inference.claim({releases, releases, fmt::format("{}, which is of CUDA {}", why, releases.in_words())});
     }

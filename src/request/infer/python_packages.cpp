@@ -4,11 +4,11 @@
 
 #include "catalog/frameworks.hpp"
 #include "catalog/libraries.hpp"
+#include "catalog/wheel_page.hpp"
 #include "catalog/wheels.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "resolve/spec.hpp"
-#include "catalog/wheel_page.hpp"
 
 namespace cudaup {
 namespace {
@@ -21,8 +21,6 @@ struct Distribution {
   Path site_packages;
   std::string dist_info;
 };
-
-
 
 // Less what follows its numbers, such as ".post1" or "+cu128".
 std::optional<Version> leading_version(std::string_view text) {
@@ -64,7 +62,10 @@ class PackageReader {
       result_.python_folder = os::display(places_.site_packages.empty() ? places_.root : places_.site_packages.front());
       result_.needs.insert(result_.needs.begin(), {"compiler", result_.claims.front().why});
       read_libraries();
- for (auto& need : result_.needs) { need.needs_only_stubs = true; } }
+      for (auto& need : result_.needs) {
+        need.needs_only_stubs = true;
+      }
+    }
     return std::move(result_);
   }
 
@@ -96,8 +97,10 @@ class PackageReader {
     if (!release) {
       return;
     }
-    if (installed != nullptr) { result_.frameworks.push_back(os::display(installed->site_packages / installed->dist_info)); }
- const bool has_pins = framework.pins_its_wheels && installed != nullptr;
+    if (installed != nullptr) {
+      result_.frameworks.push_back(os::display(installed->site_packages / installed->dist_info));
+    }
+    const bool has_pins = framework.pins_its_wheels && installed != nullptr;
     const auto pins =
         has_pins ? exact_requirements(read_metadata(installed->site_packages / installed->dist_info / "METADATA"))
                  : std::map<std::string, Version>{};
@@ -171,8 +174,8 @@ class PackageReader {
       const auto version = one != nullptr ? leading_version(one->version) : std::nullopt;
       auto wheel = version ? InstalledWheel::read(one->site_packages, one->dist_info) : std::nullopt;
       if (version && wheel) {
-        result_.need(
-            {row.component, "the environment has " + one->name, Presence::incidental, row.plain_from == 0 ? version : std::nullopt});
+        result_.need({row.component, "the environment has " + one->name, Presence::incidental,
+                      row.plain_from == 0 ? version : std::nullopt});
         result_.libraries.push_back({row.component, *version, major, std::move(*wheel)});
       }
     }

@@ -10,7 +10,7 @@ struct Use {
   std::size_t line;
   std::string what;        // such as "includes cufft.h"
   std::string own_header;  // where it was in quotes, and so may be the project's own
- bool is_link = false;
+  bool is_link = false;
 };
 
 // The #include lines that are outside comments and strings.

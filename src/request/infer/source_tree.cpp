@@ -6,8 +6,8 @@
 
 #include "base/parallel.hpp"
 #include "base/safe_path.hpp"
-#include "request/infer/source_text.hpp"
 #include "os/machine.hpp"
+#include "request/infer/source_text.hpp"
 
 namespace cudaup {
 namespace {
@@ -79,7 +79,8 @@ SourceFindings scan_sources(const Path& root, const std::string& typed) {
       inference.has_sources = true;
       findings.has_more_than_headers = findings.has_more_than_headers || !is_header(files[i]);
       const auto why = [&] {
-        return fmt::format("{}{} {}", as_typed(files[i], root, typed), use.line == 0 ? "" : fmt::format(":{}", use.line), use.what);
+        return fmt::format("{}{} {}", as_typed(files[i], root, typed),
+                           use.line == 0 ? "" : fmt::format(":{}", use.line), use.what);
       };
       const auto [linked, is_first] = forms.try_emplace(use.used.row);
       if (is_first) {
@@ -94,7 +95,8 @@ SourceFindings scan_sources(const Path& root, const std::string& typed) {
   }
   for (const auto& [row, linked] : forms) {
     // Where both forms are named, an option chooses between them, and the shared one is the usual default.
-    inference.need({.component = row->component, .presence = ComponentRequest::Presence::optional,
+    inference.need({.component = row->component,
+                    .presence = ComponentRequest::Presence::optional,
                     .needs_static = !linked.why_static.empty() && !linked.is_shared,
                     .static_alternative = linked.is_shared ? linked.why_static : ""});
   }
