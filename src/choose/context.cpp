@@ -113,7 +113,7 @@ TreeInstaller Context::installer() {
 
 CompilerFinder& Context::compilers() {
   if (!compilers_) {
-    compilers_.emplace(users_environment(), home ? std::optional(home->compilers()) : std::nullopt,
+    compilers_.emplace(users_environment(), home ? std::optional(home->compiler_cache_file()) : std::nullopt,
                        [users = home] { return users ? fetched_compilers(*users) : std::vector<HostCompiler>{}; });
   }
   return *compilers_;

@@ -12,6 +12,7 @@
 #include "host/machine.hpp"
 #include "os/filesystem.hpp"
 #include "request/inferred_layer.hpp"
+#include "resolve/request_text.hpp"
 #include "toolkit/installed.hpp"
 #include "toolkit/pending.hpp"
 
@@ -285,7 +286,7 @@ class Decider {
     throw error.with(Detail::not_installed);
   }
 
-  // An install looks at every file. The others, which must not be felt, look at one.
+  // `install` looks for every file. `env` and `run` must start fast, so they check only nvcc and version.json.
   Decision use(Match found, const std::string& why) {
     auto& toolkit = found.toolkit;
     append(found.plan.warnings, user_.notes);

@@ -21,7 +21,7 @@ struct UseInstalled : Choice {
 
 struct Install : Choice {
   Destination destination;
-  Path root;  // empty for Purpose::copy, and where there is no home
+  Path root;  // empty for Purpose::archives_only, and where there is no home
   std::vector<PassedOver> passed_over;
   bool is_locked = false;
 };

@@ -54,7 +54,7 @@ const EnvironmentLibrary* EnvironmentSources::usable(const std::string& componen
              : find_first(intact_, [&](const EnvironmentLibrary& one) { return one.component == component; });
 }
 
-Request EnvironmentSources::without_its_own(Request request) const {
+Request EnvironmentSources::without_environment_libraries(Request request) const {
   std::erase_if(request.components, [&](const ComponentRequest& one) {
     const auto* library =
         one.library != nullptr && separate_library_of(one.name) != nullptr ? usable(one.name) : nullptr;

@@ -13,7 +13,7 @@ class EnvironmentSources {
   EnvironmentSources(const Inference& inference, const Request& request, const Selection* locked);
 
   // Less the separate libraries that the environment stands in for, for which no manifest need be read.
-  [[nodiscard]] Request without_its_own(Request request) const;
+  [[nodiscard]] Request without_environment_libraries(Request request) const;
   // Makes the environment the source of each library that it has. One that `kept` has from elsewhere is left alone.
   void supply(Selection& selection, const Selection* kept = nullptr) const;
   // Whether all that a tree takes from any environment is what this one has now.

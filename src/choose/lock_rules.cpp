@@ -4,6 +4,7 @@
 
 #include "choose/planning.hpp"
 #include "os/filesystem.hpp"
+#include "resolve/request_text.hpp"
 
 namespace cudaup {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "catalog/releases.hpp"
 #include "choose/this_machine.hpp"
+#include "resolve/request_text.hpp"
 
 namespace cudaup {
 namespace {

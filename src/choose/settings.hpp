@@ -8,16 +8,16 @@ namespace cudaup {
 
 // What a command wants a toolkit for.
 enum class Purpose : std::uint8_t {
-  install,   // one of ours, with exactly what was asked for
-  run,       // also an adopted one; installed if none fits
-  activate,  // as `run`, and where no components were named, whichever it has; never installed
-  copy,      // its archives are wanted, so neither this machine nor what is installed counts
-  record,    // as `copy`, but only its components and their versions are wanted, and no sources
+  install,        // one of ours, with exactly what was asked for
+  run,            // also an adopted one; installed if none fits
+  activate,       // as `run`, and where no components were named, whichever it has; never installed
+  archives_only,  // its archives are wanted, so neither this machine nor what is installed counts
+  versions_only,  // the same, but no sources are chosen
 };
 
 // Whether this machine and its installed toolkits have a say.
 inline bool is_for_this_machine(Purpose purpose) {
-  return purpose != Purpose::copy && purpose != Purpose::record;
+  return purpose != Purpose::archives_only && purpose != Purpose::versions_only;
 }
 
 // What a command says beside its request.

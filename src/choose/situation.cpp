@@ -46,7 +46,7 @@ Situation Situation::gather(const UserRequest& user, const Settings& settings, P
   if (user.inference && is_for_this_machine(purpose) && !settings.prefix && !asked.names_a_toolkit()) {
     situation.environment = {*user.inference, asked, situation.locked};
   }
-  situation.request = situation.environment.without_its_own(asked);
+  situation.request = situation.environment.without_environment_libraries(asked);
   if (const auto* locked = situation.locked) {
     situation.request.drop_incidental_components_unless(
         [&](const std::string& name) { return locked->find(name) != nullptr; });

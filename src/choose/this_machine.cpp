@@ -7,6 +7,7 @@
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 #include "resolve/checks.hpp"
+#include "resolve/request_text.hpp"
 #include "resolve/vocabulary.hpp"
 
 namespace cudaup {

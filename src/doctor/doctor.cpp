@@ -9,6 +9,7 @@
 #include "jobs/install.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
+#include "resolve/request_text.hpp"
 #include "toolkit/installed.hpp"
 
 namespace cudaup {

@@ -227,6 +227,10 @@ std::optional<Servers::Extent> Servers::measure(const Archive& zip, const Cancel
   if (!zip.is_wheel()) {
     return probe_with_or_without_range(zip, {mirrors_, zip.path}, reporter_, cancel);
   }
+  const auto is_remote = [](const WheelIndex& index) { return index.origin.url.has_value(); };
+  if (mirrors_.offline && patience_ != Patience::for_all && std::ranges::all_of(indexes_, is_remote)) {
+    return std::nullopt;
+  }
   const auto [index, file] = place_of(zip, cancel);
   Address address{settings_for(*index), ""};
   address.mirrors.origins = {file};

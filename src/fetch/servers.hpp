@@ -38,7 +38,7 @@ class Servers {
                                     Pages pages, const Cancel& cancel);
   // False only where every index was asked, and none lists a file of this name.
   bool lists(const Archive& wheel, const Cancel& cancel);
-  // Of a wheel or a zip. Empty where it is listed and not there, or where NVIDIA's index was given up on.
+  // Of a wheel or a zip. Empty where it is listed and not there, where NVIDIA's index was given up on, and offline.
   std::optional<Extent> measure(const Archive& zip, const Cancel& cancel);
   // As `measure` once found it.
   [[nodiscard]] std::uint64_t known_size(const Archive& wheel) const;

@@ -75,8 +75,9 @@ Provided install_from_bundle(const BundleOrigin& origin, const Words& flags, con
   if (user.request.names_a_toolkit()) {
     throw Error(Fault::input, quote(user.words.at("cuda")) + " and --from name two toolkits", "drop one of them");
   }
-  const auto locked =
-      settings.locked ? std::optional(choice_of(decide(user, settings, Purpose::copy, context)).plan) : std::nullopt;
+  const auto locked = settings.locked
+                          ? std::optional(choice_of(decide(user, settings, Purpose::archives_only, context)).plan)
+                          : std::nullopt;
   const auto project = settings.prefix || context.folder.empty() ? std::nullopt : Project::find(context.folder);
   const auto request = filled_in(user.request, context);
   const auto check = [&](const Selection& held) {

@@ -41,7 +41,7 @@ Compiler newest_to_be_had(const Request& request, const Selection& selection, co
   const auto& platform = platform_named(selection.platform);
   const auto family = request.names_a_compiler() ? request.compilers.front().family : "gcc";
   auto supported = request;
-  supported.allow_unsupported_compiler = false;  // That allows one which is named, and is no wish for one.
+  supported.allow_unsupported_compiler = false;  // Fetch an unsupported compiler only if it was named.
   std::optional<Compiler> doubtful;
   for (const auto& version : conda_facts().packages.contains(family) ? conda.versions_of(family, platform.processor)
                                                                      : std::vector<Version>{}) {

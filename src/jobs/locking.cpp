@@ -10,6 +10,7 @@
 #include "jobs/settling.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
+#include "resolve/request_text.hpp"
 
 namespace cudaup {
 namespace {
@@ -106,7 +107,7 @@ class Relocker {
 
   Plan plan(UserRequest user) {
     if (!kept_) {
-      return choice_of(decide(user, {}, Purpose::record, context_)).plan;
+      return choice_of(decide(user, {}, Purpose::versions_only, context_)).plan;
     }
     auto& request = user.request;
     const auto* locked = kept_->selection_for(request.platform);

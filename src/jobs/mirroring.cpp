@@ -29,7 +29,7 @@ std::vector<MirroredComponent> components_for(const Words& flags, bool locked, C
     platforms = user.lock ? map_to(user.lock->selections, platform_of) : Strings{user.request.platform};
   }
   const auto plan_one = [&](const UserRequest& one) {
-    return choice_of(decide(one, {.locked = locked}, Purpose::copy, context)).plan;
+    return choice_of(decide(one, {.locked = locked}, Purpose::archives_only, context)).plan;
   };
   std::vector<MirroredComponent> components;
   for (const auto& selection :

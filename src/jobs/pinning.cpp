@@ -6,6 +6,7 @@
 #include "os/filesystem.hpp"
 #include "project/project_edit.hpp"
 #include "resolve/package_name.hpp"
+#include "resolve/request_text.hpp"
 
 namespace cudaup {
 namespace {

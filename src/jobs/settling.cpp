@@ -82,7 +82,7 @@ Words settled_words(const Words& flags, const Layer& below, Context& context) {
   }
   const auto user = request_over(Layer::from_flags(flags), below);
   auto request = user.request;
-  const auto plan = choice_of(decide(user, {}, Purpose::record, context)).plan;
+  const auto plan = choice_of(decide(user, {}, Purpose::versions_only, context)).plan;
   for (const auto& note : user.notes) {
     context.reporter.warn(note);
   }

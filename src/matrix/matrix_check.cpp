@@ -8,6 +8,7 @@
 #include "matrix/matrix_columns.hpp"
 #include "os/files.hpp"
 #include "os/filesystem.hpp"
+#include "resolve/request_text.hpp"
 
 namespace cudaup {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "os/files.hpp"
 #include "project/project.hpp"
+#include "resolve/request_text.hpp"
 #include "resolve/selection_json.hpp"
 
 namespace cudaup {

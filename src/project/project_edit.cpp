@@ -2,6 +2,7 @@
 
 #include "base/json.hpp"
 #include "project/project.hpp"
+#include "resolve/request_text.hpp"
 
 namespace cudaup {
 namespace {

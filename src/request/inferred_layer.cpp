@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "os/machine.hpp"
+#include "resolve/request_text.hpp"
 
 namespace cudaup {
 namespace {

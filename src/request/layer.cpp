@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "resolve/request_text.hpp"
+
 namespace cudaup {
 namespace {
 

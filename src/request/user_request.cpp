@@ -4,6 +4,7 @@
 #include "os/filesystem.hpp"
 #include "request/infer/inspect.hpp"
 #include "request/inferred_layer.hpp"
+#include "resolve/request_text.hpp"
 
 namespace cudaup {
 namespace {

@@ -24,7 +24,7 @@ class BytesData : public MemberData {
 };
 
 StagedComponents stage(LinkParts parts, const FetchJob& job) {
-  parts.files[taken_file] = {parts.digest.hex(), std::nullopt};
+  parts.files[link_parts_digest_file] = {parts.digest.hex(), std::nullopt};
   const auto as_it_is = [&](std::string_view path) { return Place{job.piece.component.name, std::string(path)}; };
   StagedFiles staged(job.staging, as_it_is, StagedFiles::Defects::refused_anywhere, job.read_only, largest_archive);
   Buffer buffer;

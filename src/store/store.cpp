@@ -70,7 +70,8 @@ std::optional<StoreEntry> read_entry(const Path& folder) {
 
 bool is_what_was_pinned(const StoreEntry& entry, const StoreKey& key) {
   const auto& pin = key.link_parts_digest.hex();
-  return pin.empty() || os::read_own_file(StagedFiles::files_in(entry.folder) / taken_file).value_or(pin) == pin;
+  return pin.empty() ||
+         os::read_own_file(StagedFiles::files_in(entry.folder) / link_parts_digest_file).value_or(pin) == pin;
 }
 
 // overlayfs cannot rename a folder of a lower layer. Without its list, what is left of one is no entry.

@@ -43,7 +43,7 @@ struct StoreKey {
 };
 
 // In an entry that came by ranges, the file with the digest of what was taken.
-inline const std::string taken_file = "taken.sha256";
+inline const std::string link_parts_digest_file = "taken.sha256";
 
 // Components by their archive's digest, name and contents. What came by ranges was not checked against that digest, so
 // it also goes by where it was taken from.

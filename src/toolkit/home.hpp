@@ -39,7 +39,7 @@ class Home {
   [[nodiscard]] Path workspaces() const { return root_ / ".cudaup-work"; }
   [[nodiscard]] Path workspace(const std::string& toolkit) const { return workspaces() / toolkit; }
   [[nodiscard]] Path manifests() const { return cache_ / "manifests"; }
-  [[nodiscard]] Path compilers() const { return cache_ / "compilers.json"; }
+  [[nodiscard]] Path compiler_cache_file() const { return cache_ / "compilers.json"; }
   [[nodiscard]] Path driver() const { return cache_ / "driver.json"; }
   // The shell hook reads these two, without starting cudaup, to see whether anything changed.
   [[nodiscard]] Path default_file() const { return root_ / "default.json"; }

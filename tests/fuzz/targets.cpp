@@ -14,6 +14,7 @@
 #include "request/infer/git_ignore.hpp"
 #include "request/infer/python_packages.hpp"
 #include "request/infer/source_text.hpp"
+#include "resolve/request_text.hpp"
 #include "resolve/vocabulary.hpp"
 #include "unpack/deflate_tail.hpp"
 #include "unpack/xz_block.hpp"

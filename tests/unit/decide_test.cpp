@@ -8,13 +8,6 @@
 namespace cudaup::test {
 namespace {
 
-class Silence : public Reporter {
-  void say(Level /*level*/, const std::string& /*text*/) override {}
-  std::shared_ptr<Progress> track(const std::string& /*name*/, std::uint64_t /*size*/) override {
-    return std::make_shared<Progress>();
-  }
-};
-
 // "12.8 components=cublas"
 Words words_in(const std::string& text) {
   Words words;
@@ -138,7 +131,7 @@ TEST_CASE("decide, by purpose, lock, prefix, upgrade, default and what is instal
       {activate, "12", "", "", "exit 3"},
       {install, "12", "", "installed 12.8.0", "use 12.8.0"},
       {activate, "12", "", "installed 12.8.0", "use 12.8.0"},
-      {copy, "12", "", "installed 12.8.0", "install 12.9.1"},
+      {archives_only, "12", "", "installed 12.8.0", "install 12.9.1"},
       {install, "12" + blas, "", "installed 12.8.0", "install 12.8.0 cublas"},
       {activate, "12" + blas, "", "installed 12.8.0", "exit 3"},
       {install, "12", "", "installed 12.8.0 no-static=true", "use 12.8.0"},
@@ -177,7 +170,7 @@ TEST_CASE("decide, by purpose, lock, prefix, upgrade, default and what is instal
       {install, "", "", "lock 12.8.0; installed 12.8.0", "install 12.8.0"},
       {activate, "", "", "lock 12.8.0; installed-here", "use 12.8.0"},
       {activate, "12.8", "", "lock 12.8.0; installed-here; lock-deleted", "exit 3"},
-      {copy, "", "", "lock 12.8.0; installed-here", "install 12.8.0"},
+      {archives_only, "", "", "lock 12.8.0; installed-here", "install 12.8.0"},
       {run, "12", "", "lock 12.8.0; installed 12.9.1", "install 12.8.0"},
       {run, "12.9", "", "lock 12.8.0; installed 12.9.1", "use 12.9.1"},
       {run, "12.9", "locked", "lock 12.8.0", "exit 2"},

@@ -4,6 +4,7 @@
 #include "catalog/installers.hpp"
 #include "catalog/releases.hpp"
 #include "os/files.hpp"
+#include "resolve/request_text.hpp"
 #include "unit/support.hpp"
 
 namespace cudaup::test {

@@ -3,9 +3,17 @@
 #include <random>
 
 #include "base/error.hpp"
+#include "base/reporter.hpp"
 #include "unit/catch.hpp"
 
 namespace cudaup::test {
+
+class Silence : public Reporter {
+  void say(Level /*level*/, const std::string& /*text*/) override {}
+  std::shared_ptr<Progress> track(const std::string& /*name*/, std::uint64_t /*size*/) override {
+    return std::make_shared<Progress>();
+  }
+};
 
 // Seeded, and the same with every standard library.
 class Chance {

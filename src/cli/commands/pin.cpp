@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "jobs/pinning.hpp"
 #include "os/filesystem.hpp"
+#include "resolve/request_text.hpp"
 #include "resolve/vocabulary.hpp"
 
 namespace cudaup {
