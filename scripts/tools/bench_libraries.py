@@ -84,7 +84,7 @@ def wheels(bench: Bench) -> None:
         with nginx(www, bench.scratch) as url:
             ours = bench.once(chosen.install(url), before)
             bench.compare(
-                f"cold:  {chosen.name}",
+                f"cold: {chosen.name}",
                 ours,
                 chosen.peers(bench, url),
                 {"uv": 0.5, "micromamba": 0.4} if chosen is THREE else {"uv": 0.6},
@@ -103,11 +103,11 @@ def more_wheels(bench: Bench) -> None:
     with nginx(www, bench.scratch) as url:
         for chosen in bench.sets(CUFFT, CUSPARSE):
             ours = bench.once(chosen.install(url), chosen.prepare(bench))
-            bench.compare(f"cold:  {chosen.name}", ours, chosen.peers(bench, url))
+            bench.compare(f"cold: {chosen.name}", ours, chosen.peers(bench, url))
         if bench.wants(NCCL.name):
             ours = bench.once(NCCL.install(url).replace("nccl", "nccl@2.27.3"), NCCL.prepare(bench))
             uv = bench.once(uv_install(bench, NCCL.wheels(), url))
-            bench.compare(f"cold:  {NCCL.name}", ours, {"uv": uv})
+            bench.compare(f"cold: {NCCL.name}", ours, {"uv": uv})
         if bench.wants("sbsa"):
             uv = bench.once(uv_install(bench, THREE.wheels("linux-sbsa"), url, "aarch64"))
             words = f"12.8.1 -c {','.join(THREE.versions)} --runtime-only --platform sbsa --prefix cuda"

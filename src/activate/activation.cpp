@@ -2,14 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "base/safe_path.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/system.hpp"
 #include "os/files.hpp"
+#include "source/library_files.hpp"
 
 namespace cudaup {
 namespace {
 
 using enum Change::Kind;
+
+const std::string shell_characters = "\"'\\$`,;&|<>()";
 
 Strings existing(const Toolkit& toolkit, const Strings& folders) {
   Strings found;
@@ -52,8 +56,7 @@ class Builder {
     add_compiler();
     add_libraries();
     if (!result_.code.empty()) {
-      set_to("CUDAARCHS", cmake_list(result_.code));
-      set_to("TORCH_CUDA_ARCH_LIST", pytorch_list(result_.code));
+      add_architectures();
     }
     return std::move(result_);
   }
@@ -65,7 +68,9 @@ class Builder {
 
   void put_first(const std::string& name, Strings values, Change::Kind kind = prepend) {
     std::erase(values, "");
-    if (!values.empty()) {
+    if (auto* known = find_first(result_.changes, [&](const Change& change) { return change.name == name; })) {
+      append(known->values, values);
+    } else if (!values.empty()) {
       result_.changes.push_back({kind, name, std::move(values)});
     }
   }
@@ -80,6 +85,37 @@ class Builder {
     set_to(is_windows() ? versioned_path_variable(result_.release) : "CUDA_LIBRARY_PATH", result_.root);
   }
 
+  void add_architectures() {
+    set_to("CUDAARCHS", cmake_list(result_.code));
+    set_to("TORCH_CUDA_ARCH_LIST", pytorch_list(result_.code, result_.release));
+    auto code = result_.code;
+    std::ranges::stable_sort(code, {}, [](const GpuCode& one) { return one.architecture->number; });
+    for (const auto& variable : system_facts().architecture_variables) {
+      Strings names;
+      for (const auto& one : std::span(code).first(variable.separator.empty() ? 1 : code.size())) {
+        const auto& own = *one.architecture;
+        const std::string suffix(variable.has_suffix && own.suffix != 0 ? 1 : 0, own.suffix);
+        add_once(names, (variable.is_dotted ? dotted(own.number) : std::to_string(own.number)) + suffix);
+      }
+      set_to(variable.name, join(names, variable.separator));
+    }
+  }
+
+  // GNU ld finds what a shared library needs by its SONAME, and never on LIBRARY_PATH. -rpath-link leaves no trace in
+  // what is built, and this spelling of it suits gcc, clang and nvcc alike.
+  void add_stubs_for_indirect_links(const std::string& own_libraries) {
+    auto folders = existing(toolkit_, {stubs_by_soname, std::string(parent_of(layout_.stub_driver))});
+    folders.insert(folders.begin(), own_libraries);
+    const auto flag = "-rpath-link=" + join(folders, ":");
+    if (folders.size() == 1 || result_.target != nullptr ||
+        flag.find_first_of(shell_characters + " ") != std::string::npos) {
+      return;
+    }
+    put_first("LDFLAGS", {"-Xlinker " + flag}, prepend_flag);
+    put_first("NVCC_APPEND_FLAGS", {"-Xlinker=" + flag}, prepend_flag);
+    put_first("CARGO_BUILD_RUSTFLAGS", {"-Clink-arg=-Wl," + flag}, prepend_flag);
+  }
+
   void add_search_paths() {
     put_first("PATH", existing(toolkit_, layout_.program_dirs));
     if (is_windows()) {
@@ -92,12 +128,19 @@ class Builder {
     if (!wanted_.stubbed_libraries().empty()) {
       put_first("CMAKE_LIBRARY_PATH", {own_libraries, stubs_dir(toolkit_)});
     }
+    if (options_.reaches_every_build) {
+      put_first("CPATH", result_.include_dirs);
+      if (!wanted_.stubbed_libraries().empty() || !options_.has_driver) {
+        add_stubs_for_indirect_links(own_libraries);
+      }
+    }
     Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
     if (options_.library_path) {
       loaded.push_back(own_libraries);
       for (auto& folder : existing(toolkit_, layout_.library_dirs)) {
         add_once(loaded, folder);
       }
+      let_cmake_give_run_paths(own_libraries);
     } else {
       add_run_path(own_libraries);
     }
@@ -111,23 +154,23 @@ class Builder {
       return;
     }
     // nvcc hands its flags to a shell, and cuts them at commas.
-    const bool is_plain_text = folder.find_first_of("\"'\\$`,;&|<>()") == std::string::npos;
+    const bool is_plain_text = folder.find_first_of(shell_characters) == std::string::npos;
     if (wanted_.find("cuda_nvcc") != nullptr && is_plain_text) {
       const auto flag = "-rpath=" + folder;
       put_first("NVCC_APPEND_FLAGS", {"-Xlinker=" + (contains(flag, ' ') ? '"' + flag + '"' : flag)}, prepend_flag);
     }
-    // CMake gives no run path for a folder that it takes to be the compiler's own, as LIBRARY_PATH makes it.
-    for (const char* language : {"C", "CXX", "CUDA"}) {
-      hide_from_cmake(language, folder);
-    }
+    let_cmake_give_run_paths(folder);
   }
 
-  void hide_from_cmake(const std::string& language, const std::string& folder) {
-    const auto name = "CMAKE_" + language + "_IMPLICIT_LINK_DIRECTORIES_EXCLUDE";
-    if (auto* known = find_first(result_.changes, [&](const Change& change) { return change.name == name; })) {
-      known->values.push_back(folder);
-    } else {
-      put_first(name, {folder}, prepend_to_cmake_list);
+  // CMake gives no run path for a folder that it takes to be the compiler's own, as LIBRARY_PATH makes it.
+  void let_cmake_give_run_paths(const std::string& folder) {
+    // A program that is built on link stubs is to run elsewhere.
+    if (folder.empty() || result_.target != nullptr ||
+        (options_.library_path && !wanted_.stubbed_libraries().empty())) {
+      return;
+    }
+    for (const char* language : {"C", "CXX", "CUDA"}) {
+      put_first(fmt::format("CMAKE_{}_IMPLICIT_LINK_DIRECTORIES_EXCLUDE", language), {folder}, prepend_to_cmake_list);
     }
   }
 
@@ -142,7 +185,7 @@ class Builder {
       set_to("CC", os::display(for_c));
     }
     if (!options_.compilers_libraries.empty()) {
-      hide_from_cmake("CUDA", options_.compilers_libraries);
+      put_first("CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES_EXCLUDE", {options_.compilers_libraries}, prepend_to_cmake_list);
     }
   }
 
@@ -157,6 +200,9 @@ class Builder {
       const auto path = os::display(options_.compiler->path);
       set_to("CUDAHOSTCXX", path);
       add_compiler_for_cxx(options_.compiler->path);
+      if (options_.reaches_every_build) {
+        put_first("CCACHE_EXTRAFILES", {path});  // ccache does not see the variables that name it.
+      }
       if (release_facts().features.nvcc_ccbin.holds(result_.release)) {
         set_to("NVCC_CCBIN", path);
       } else {

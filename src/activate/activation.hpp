@@ -41,6 +41,8 @@ struct ActivationOptions {
   bool allow_unsupported_compiler = false;
   bool library_path = true;
   bool compat = false;
+  bool reaches_every_build = false;  // it may set variables that every compiler and linker reads
+  bool has_driver = true;
 };
 
 Activation activate(const Toolkit& toolkit, const Plan& plan, const ActivationOptions& options);

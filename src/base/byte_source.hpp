@@ -16,9 +16,6 @@ class ByteSource {
   // Waits until all has arrived and passed its check, and gives the size.
   virtual std::uint64_t complete(const Cancel& cancel) = 0;
 
-  // Promises that, until `complete`, one thread reads and never goes back. What lies behind it need not be kept.
-  virtual void expect_reads_in_order() {}
-
   // Fills the buffer unless the end comes first.
   std::size_t read(std::uint64_t offset, std::span<char> buffer, const Cancel& cancel) {
     std::size_t filled = 0;

@@ -11,6 +11,7 @@ static void from_json(const Json& json, FrameworkFacts::Row& row) {
       .optional("file", row.file)
       .optional("key", row.key)
       .optional("pins_its_wheels", row.pins_its_wheels)
+      .optional("cuda_headers", row.cuda_headers)
       .optional("needs", row.needs)
       .optional("may_need", row.may_need)
       .finish();

@@ -14,7 +14,8 @@ struct FrameworkFacts {
     std::string file;       // Python source, in which `key` is given a quoted version
     std::string key;
     bool pins_its_wheels = false;
-    Strings needs;  // components that its own headers include
+    Strings cuda_headers;  // globs of its own headers that include those of `needs`
+    Strings needs;         // components that its own headers include
     Strings may_need;
   };
 

@@ -4,8 +4,18 @@
 
 namespace cudaup {
 
+static void from_json(const Json& json, SystemFacts::ArchitectureVariable& row) {
+  data::Row(json)
+      .required("name", row.name)
+      .optional("separator", row.separator)
+      .optional("is_dotted", row.is_dotted)
+      .optional("has_suffix", row.has_suffix)
+      .finish();
+}
+
 void from_json(const Json& json, SystemFacts& facts) {
   data::Row(json)
+      .required("architecture_variables", facts.architecture_variables)
       .required("root_variables", facts.root_variables)
       .required("toolkit_variables", facts.toolkit_variables)
       .required("toolkit_folders", facts.toolkit_folders)

@@ -9,6 +9,15 @@ namespace cudaup {
 
 // How CUDA shows on a machine, whoever installed it.
 struct SystemFacts {
+  // A variable from which some project's build reads the GPUs to build for.
+  struct ArchitectureVariable {
+    std::string name;
+    std::string separator;  // empty where it takes one, which is then the oldest
+    bool is_dotted = false;
+    bool has_suffix = false;  // without, the build adds `a` itself where it needs that
+  };
+
+  std::vector<ArchitectureVariable> architecture_variables;
   Strings root_variables;     // every name by which some consumer finds a toolkit
   Strings toolkit_variables;  // those that users set for the system's own
   Strings toolkit_folders;    // the last name may hold a `*`

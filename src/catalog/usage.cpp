@@ -26,6 +26,12 @@ void from_json(const Json& json, UsageFacts& facts) {
       .required("opens", facts.opens)
       .required("source_endings", facts.source_endings)
       .required("build_files", facts.build_files)
+      .required("link_prefixes", facts.link_prefixes)
+      .required("link_variables", facts.link_variables)
+      .required("link_lists", facts.link_lists)
+      .required("link_assignments", facts.link_assignments)
+      .required("build_programs", facts.build_programs)
+      .required("cuda_by_cudarc", facts.cuda_by_cudarc)
       .required("build_folders", facts.build_folders)
       .required("build_folder_marks", facts.build_folder_marks)
       .finish();

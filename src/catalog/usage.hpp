@@ -36,6 +36,14 @@ struct UsageFacts {
   std::map<std::string, Strings> opens;  // by library, globs of those that it loads with dlopen
   Strings source_endings;
   Strings build_files;  // globs, in lower case
+  // How build files name a library.
+  Strings link_prefixes;     // as in -lcublas
+  Strings link_variables;    // globs, whose star is the library
+  Strings link_lists;        // in lower case: the bracket after one of these holds plain names
+  Strings link_assignments;  // as in rustc-link-lib=static=cublas
+  Strings build_programs;    // tools outside the compiler that builds run
+  std::map<std::string, VersionRange>
+      cuda_by_cudarc;  // from each version of that crate on, the releases that it builds with
   Strings build_folders;
   Strings build_folder_marks;
 };

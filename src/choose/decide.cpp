@@ -150,6 +150,17 @@ class Decider {
 
   std::optional<Match> best_installed(const Request& request, Among among) {
     auto matches = installed_matches(request, among, situation_, context_);
+    // An installed release that the project's build files speak against serves only once a fresh choice has ended
+    // there.
+    const auto is_spoken_against = [&](const Match& one) {
+      return std::ranges::any_of(
+          request.bounds, [&](const ReleaseBound& bound) { return !bound.releases.holds(one.plan.selection.release); });
+    };
+    const auto* exact = request.releases().single();
+    const bool has_a_choice = (exact == nullptr || exact->size() < 2) && !settings_.prefix;
+    if (has_a_choice && (purpose_ != Purpose::activate || !std::ranges::all_of(matches, is_spoken_against))) {
+      std::erase_if(matches, is_spoken_against);
+    }
     if (matches.empty()) {
       return std::nullopt;
     }
@@ -324,7 +335,7 @@ class Decider {
   // `base` is the installed toolkit whose release the plan keeps, if any.
   Decision install(Plan plan, const Toolkit* base, const std::string& why, std::vector<PassedOver> passed_over = {},
                    const std::string& replaces = {}) {
-    if (purpose_ == Purpose::record) {
+    if (purpose_ == Purpose::versions_only) {
       return Install{{situation_.asked, std::move(plan), why}};
     }
     situation_.environment.supply(plan.selection, situation_.earlier ? &situation_.earlier->selection : nullptr);

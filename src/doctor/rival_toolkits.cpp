@@ -5,6 +5,7 @@
 #include "catalog/system.hpp"
 #include "catalog/usage.hpp"
 #include "catalog/wheels.hpp"
+#include "jobs/build_folders.hpp"
 #include "os/files.hpp"
 #include "request/infer/python_packages.hpp"
 
@@ -31,17 +32,8 @@ std::string cached_library_outside(const Path& root, const os::Environment& envi
 }
 
 void check_build_folder(const Activation& activation, const Path& folder, Findings& findings) {
-  for (const auto& line : split(read_metadata(folder / "CMakeCache.txt"), "\r\n")) {
-    const auto key = line.substr(0, line.find(':'));
-    const Path path = line.substr(line.find('=') + 1);
-    if ((key == "CMAKE_CUDA_COMPILER" || key == "CUDAToolkit_BIN_DIR" || key == "CUDA_TOOLKIT_ROOT_DIR") &&
-        path.is_absolute() && !is_under(path, activation.root)) {
-      findings.push_back({false,
-                          fmt::format("{} was configured with another toolkit, and keeps it: {}", os::display(folder),
-                                      os::display(path)),
-                          "cmake --fresh -B " + shell_word(os::display(folder))});
-      return;
-    }
+  if (const auto other = other_toolkit_of_build_folder(folder, activation.root)) {
+    findings.push_back({false, other->message, other->hint});
   }
 }
 

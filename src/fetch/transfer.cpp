@@ -76,7 +76,7 @@ class Transfer::Lane : public Receiver {
   void flush() override {
     if (!gathered_.empty()) {
       transfer_.digest_if_next(next_ - gathered_.size(), gathered_);
-      transfer_.spool_.write(next_ - gathered_.size(), gathered_, cancel_);
+      transfer_.spool_.write(next_ - gathered_.size(), gathered_);
       bytes_received += gathered_.size();
       gathered_.clear();
     }

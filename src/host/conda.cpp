@@ -100,7 +100,7 @@ Conda Conda::find(const Search& search, Reporter& reporter) {
 std::string Conda::run(Strings arguments, const std::string& processor) const {
   constexpr int seconds = 3600;
   arguments.insert(arguments.begin(), program_.string());
-  append(arguments, {"-c", conda_facts().channel});
+  append(arguments, {"-c", conda_facts().channel, "--override-channels"});
   if (offline_) {
     arguments.emplace_back("--offline");
   }

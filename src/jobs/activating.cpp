@@ -22,6 +22,14 @@ void pass_compiler_on(const HostCompiler& compiler, Scope scope, CompilerFinder&
   options.compilers_libraries = options.sets_cxx ? "" : finder.library_folder(compiler);
 }
 
+// Where it has, a linker needs no stub for it. Many Makefiles set LDFLAGS only if it is unset, so it is then left
+// alone.
+bool has_driver_library() {
+  return std::ranges::any_of(system_facts().driver_folders, [](const std::string& folder) {
+    return os::status(replace_all(folder, "{processor}", os::processor_name()) + "libcuda.so.1").has_value();
+  });
+}
+
 Strings objections_of_cmake(const std::vector<GpuCode>& code) {
   const auto* family = find_first(code, [](const GpuCode& one) { return one.architecture->suffix == 'f'; });
   const auto cmake = family != nullptr ? os::find_program("cmake", os::variable("PATH").value_or("")) : std::nullopt;
@@ -72,7 +80,9 @@ Activation activation_for(const UseInstalled& installed, Scope scope, Context& c
   }
   ActivationOptions options{.compiler = choice.compiler,
                             .allow_unsupported_compiler = request.allow_unsupported_compiler,
-                            .library_path = request.library_path.value_or(scope == Scope::cuda_work)};
+                            .library_path = request.library_path.value_or(scope == Scope::cuda_work),
+                            .reaches_every_build = scope == Scope::cuda_work,
+                            .has_driver = scope != Scope::cuda_work || has_driver_library()};
   if (choice.compiler && choice.differs_from_cxx && !os::is_windows()) {
     pass_compiler_on(*choice.compiler, scope, context.compilers(), options);
   }

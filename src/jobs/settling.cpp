@@ -111,6 +111,10 @@ Words settled_words(const Words& flags, const Layer& below, Context& context) {
                               below.request.components.end());
   }
   words["components"] = components_text(request, plan.selection, context.reporter);
+  // Stored words are read without the build files, so what those say of the release must be among them.
+  if (!request.bounds.empty() && !user.names(WordId::cuda) && !below.names(WordId::cuda)) {
+    words["cuda"] = plan.selection.release.series();
+  }
   if (std::ranges::any_of(request.components, &ComponentRequest::pin_is_a_preference) && plan.is_complete()) {
     words["cuda"] = plan.selection.release.text();
   }

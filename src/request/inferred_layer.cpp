@@ -55,6 +55,9 @@ class LayerMaker {
 
   Layer make() {
     layer_.request.claims = inference_.claims;
+    layer_.request.bounds = inference_.bounds;
+    std::erase_if(layer_.request.bounds,
+                  [&](const ReleaseBound& bound) { return bound.is_from_architecture && given_.names(WordId::arch); });
     add_filters();
     if (!inference_.processor.empty() && (inference_.processor != os::processor_name() || os::is_windows())) {
       layer_.request.platform =

@@ -64,6 +64,7 @@ void add_found(const Layer& inferred, Layer& merged) {
   reconcile(found, Rank::inferred, merged);
   append(merged.request.components, found);
   append(merged.request.claims, inferred.request.claims);
+  append(merged.request.bounds, inferred.request.bounds);
   append(merged.notes, inferred.notes);
 }
 

@@ -242,13 +242,26 @@ std::string cmake_list(const std::vector<GpuCode>& targets) {
   return join(map_to(targets, [](const GpuCode& target) { return target.for_cmake(); }), ";");
 }
 
-std::string pytorch_list(const std::vector<GpuCode>& targets) {
+std::string pytorch_list(const std::vector<GpuCode>& targets, const Version& release) {
+  const auto& facts = architecture_facts();
   std::vector<GpuCode> known;
+  // PyTorch has no way to ask for PTX alone.
+  const auto add = [&](const Architecture& architecture, bool ptx) {
+    if (!contains(facts.unknown_to_pytorch, architecture.number)) {
+      add_target(known, {&architecture, true, ptx});
+    }
+  };
   for (const auto& target : targets) {
     const auto& own = *target.architecture;
-    if (!contains(architecture_facts().unknown_to_pytorch, own.number)) {
-      // PyTorch has no `f` targets, and no way to ask for PTX alone.
-      add_target(known, {own.suffix == 'f' ? architecture_facts().find(own.number) : &own, true, target.ptx});
+    if (own.suffix != 'f') {
+      add(own, target.ptx);
+      continue;
+    }
+    // It has no `f` targets either. Each member's `a` target has all of the family's features.
+    for (const int number : own.family.empty() ? std::vector{own.number} : own.family) {
+      if (const auto* member = facts.find(number, 'a'); member != nullptr && member->cuda.holds(release)) {
+        add(*member, false);
+      }
     }
   }
   const auto spell = [](const GpuCode& target) {

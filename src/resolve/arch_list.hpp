@@ -39,7 +39,7 @@ struct ArchList {
 const Architecture* architecture_in(const Architecture& architecture, const Version& release);
 // CUDAARCHS and TORCH_CUDA_ARCH_LIST.
 std::string cmake_list(const std::vector<GpuCode>& targets);
-std::string pytorch_list(const std::vector<GpuCode>& targets);
+std::string pytorch_list(const std::vector<GpuCode>& targets, const Version& release);
 // "8.6"
 std::string dotted(int number);
 

@@ -193,6 +193,11 @@ void check_spellings(const Request& request, const Version& release, Verdict& ve
       verdict.refusals.push_back(fmt::format("{} is named for CUDA {}", requested.typed, requested.cuda.text()));
     }
   }
+  for (const auto& bound : request.bounds) {
+    if (!bound.releases.holds(release)) {
+      (bound.is_certain ? verdict.refusals : verdict.doubts).push_back(bound.why);
+    }
+  }
   for (const auto& claim : request.claims) {
     if (!claim.accepted.holds(release)) {
       verdict.refusals.push_back(claim.why + (claim.way_out.empty() ? "" : "; for another CUDA, " + claim.way_out));

@@ -174,7 +174,10 @@ Conflict explain_conflict(const Request& request, const Catalog& catalog, Sugges
       add_once(conflict.reasons, reason);
     }
   }
-  conflict.no_such_release = clash == Demands{{find_word("cuda"), 0}};
+  const auto is_a_reason = [&](const auto& finding) { return contains(conflict.reasons, finding.why); };
+  const bool is_refused_by_findings =
+      std::ranges::any_of(request.bounds, is_a_reason) || std::ranges::any_of(request.claims, is_a_reason);
+  conflict.no_such_release = clash == Demands{{&word_with(WordId::cuda), 0}} && !is_refused_by_findings;
   if (conflict.no_such_release) {
     conflict.reasons = {"no such release is published, or the mirror lacks it; `cudaup list --available` shows them"};
   }

@@ -19,6 +19,14 @@ struct ReleaseClaim {
   std::string way_out;     // how to get it for another release, as in "install another build of PyTorch"
 };
 
+// What a project's build files say of the release. Unlike a claim, it leaves this machine its say.
+struct ReleaseBound {
+  VersionRange releases;
+  std::string why;                    // with the file and line
+  bool is_certain = false;            // else it may stand behind a condition, and so ranks releases and refuses none
+  bool is_from_architecture = false;  // `arch` then takes its place
+};
+
 // What was asked for, as values. `parse_request` makes one from words.
 struct Request {
   // The values that are to come from this machine. They stay marked once they have been filled in.
@@ -62,6 +70,7 @@ struct Request {
   std::vector<ComponentRequest> components;
   std::vector<ComponentRequest> without;
   std::vector<ReleaseClaim> claims;  // the first is preferred
+  std::vector<ReleaseBound> bounds;
   ArchList arch;
   // Any one of them will do. There are several only where they are all that this machine has.
   std::vector<Compiler> compilers;

@@ -64,10 +64,15 @@ class Pipeline {
                                        const Cancel& cancel) {
     const auto& archive = job.archive();
     const auto& layout = filter_rules_for(archive);
+    std::atomic<bool> has_files = false;
+    const auto keeps = [&](std::string_view path) {
+      has_files = true;
+      return layout.keeps(path, contents);
+    };
     const UnpackJob unpacking{
         .archive = archive,
         .components = map_to(job.pieces, [](const Acquired* piece) { return piece->component.name; }),
-        .keeps = [&](std::string_view path) { return layout.keeps(path, contents); },
+        .keeps = keeps,
         .folder = staging,
         .read_only = supply_.store.has_read_only_files(),
         .pool = pool_,
@@ -83,6 +88,9 @@ class Pipeline {
                os::make_folders(staging);
                staged = unpack(source, unpacking, stop);
              });
+    if (!has_files && staged.empty()) {
+      throw Error(Fault::integrity, "it holds no files under a top folder", "tell whoever runs the mirror");
+    }
     return staged;
   }
 

@@ -116,6 +116,7 @@ void reduce_to_link_only(std::vector<Addition>& files, const Acquired& piece, co
     const auto unversioned = library.stem + ".so";
     if (const auto exports = exports_of(file); exports && exports->soname != unversioned) {
       kept.push_back(stub_for(library, *exports, layout));
+      kept.push_back({{.path = stubs_by_soname + "/" + safe_name(exports->soname), .link = kept.back().record.path}});
       continue;
     }
     // The loader would take a stub for this one, or none can be made.

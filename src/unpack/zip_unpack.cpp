@@ -69,15 +69,9 @@ void inflate_all(EntryQueue& queue, ByteSource& source, const UnpackJob& job, St
                  const Cancel& cancel) {
   constexpr std::size_t most_threads = 8;
   constexpr std::size_t longest_link = 4 * kibibyte;
-  // With two cores, the second is taken by the download, its digest and the other archives.
-  const bool is_in_order = job.archive.is_wheel() && job.pool.cores() <= 2;
-  if (is_in_order) {
-    source.expect_reads_in_order();
-  }
   // More threads than cores, as each also waits for the disk.
   std::vector<Budget::Share> further_threads;
-  while (!is_in_order && job.archive.expected_size() >= mebibyte &&
-         further_threads.size() < std::min(job.pool.cores(), most_threads)) {
+  while (job.archive.expected_size() >= mebibyte && further_threads.size() < std::min(job.pool.cores(), most_threads)) {
     auto share = job.pool.memory.try_take(5 * mebibyte);
     if (!share) {
       break;

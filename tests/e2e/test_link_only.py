@@ -38,7 +38,7 @@ def test_a_stub_has_the_librarys_exports_and_costs_a_fraction_of_it(box, flags, 
     tree = box.install(*CUBLAS)
     real = box.write("libcublas.so.12", shared_library("libcublas.so.12", **options))
     assert exports(tree / "lib64/stubs/libcublas.so") == exports(real)
-    assert [path.name for path in tree.rglob("libcublas.so*")] == ["libcublas.so"]
+    assert [path.name for path in (tree / "targets").rglob("libcublas.so*")] == ["libcublas.so"]
     assert bytes_asked(box, ".whl") < BULK / 5 and (tree / "lib64/libcudart_static.a").exists()
 
 

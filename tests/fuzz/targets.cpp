@@ -11,9 +11,9 @@
 #include "os/files.hpp"
 #include "project/lock.hpp"
 #include "project/project.hpp"
+#include "request/infer/build_text.hpp"
 #include "request/infer/git_ignore.hpp"
 #include "request/infer/python_packages.hpp"
-#include "request/infer/source_text.hpp"
 #include "resolve/request_text.hpp"
 #include "resolve/vocabulary.hpp"
 #include "unpack/deflate_tail.hpp"
@@ -121,7 +121,7 @@ void fuzz_elf(std::string_view bytes) {
 
 void fuzz_others_text(std::string_view text) {
   const auto lines = static_cast<std::size_t>(std::ranges::count(text, '\n') + std::ranges::count(text, '\r')) + 1;
-  for (const auto& uses : {uses_in_source(text), uses_in_build_file(text)}) {
+  for (const auto& uses : {uses_in_source(text), read_build_file(text).uses, read_go_file(text).uses}) {
     must(std::ranges::all_of(uses, [&](const Use& use) { return use.line >= 1 && use.line <= lines; }),
          "a use is on a line of its file");
   }

@@ -43,7 +43,7 @@ const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
     {"manifests/gpus.json", {read_as<GpuFacts>, {"ambiguous"}}},
     {"manifests/matrix.json", {read_as<MatrixFacts>, {"columns", "maybe"}}},
     {"manifests/wheels.json", {read_as<WheelFacts>, {"platforms"}}},
-    {"manifests/usage.json", {read_as<UsageFacts>, {"opens", "cuda_by_soname"}}},
+    {"manifests/usage.json", {read_as<UsageFacts>, {"opens", "cuda_by_cudarc", "cuda_by_soname"}}},
     {"manifests/frameworks.json", {read_as<FrameworkFacts>, {}}},
     {"manifests/conda.json", {read_as<CondaFacts>, {"subdirs", "packages"}}},
     {"platforms/linux.json", {read_as<Layout>, {}}},

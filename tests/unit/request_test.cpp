@@ -36,7 +36,7 @@ TEST_CASE("all-major is what nvcc makes of it") {
 }
 
 TEST_CASE("PyTorch gets only what it knows") {
-  CHECK(pytorch_list(ArchList::parse("100f;90a-real;88").targets) == "10.0+PTX;9.0a");
+  CHECK(pytorch_list(ArchList::parse("100f;90a-real;88").targets, Version::parse("12.9.1")) == "10.0a;10.3a;9.0a");
 }
 
 TEST_CASE("components go by every packaging's name") {

@@ -2,6 +2,7 @@
 #include "activate/switching.hpp"
 #include "cli/command.hpp"
 #include "jobs/activating.hpp"
+#include "jobs/build_folders.hpp"
 #include "jobs/install.hpp"
 
 namespace cudaup {
@@ -26,6 +27,7 @@ class RunCommand : public Command {
     }
     const auto [provided, in_use] =
         provide_and_hold(read_request(words_, settings_, Purpose::run, context), settings_, context);
+    require_build_folder_fits(command, provided.toolkit.root);
     auto environment = switched(os::environment(), activation_for(provided, Scope::cuda_work, context));
     environment["CUDAUP_NO_HOOK"] = "1";  // A shell that is the command keeps this toolkit.
     if (stub_driver_) {

@@ -114,6 +114,9 @@ IgnoreRules::Shared IgnoreRules::above(const Path& folder) {
   auto rules =
       with(nullptr, repository,
            read_metadata(config / "git" / "ignore") + "\n" + read_metadata(repository / ".git" / "info" / "exclude"));
+  auto with_index = std::make_shared<IgnoreRules>(*rules);
+  with_index->index_ = read_metadata(repository / ".git" / "index");
+  rules = std::move(with_index);
   for (auto parent = parents.rbegin(); parent + 1 != parents.rend(); ++parent) {
     rules = with(rules, *parent, read_metadata(*parent / ".gitignore"));
   }
@@ -121,6 +124,27 @@ IgnoreRules::Shared IgnoreRules::above(const Path& folder) {
 }
 
 bool IgnoreRules::ignores(std::string_view path, bool is_folder) const {
+  return is_matched(path, is_folder) && !is_tracked(path, is_folder);
+}
+
+// The index holds each path as plain text that ends in a null byte. Only its rare version 4 shortens them.
+bool IgnoreRules::is_tracked(std::string_view path, bool is_folder) const {
+  if (outer_) {
+    return outer_->is_tracked(path, is_folder);
+  }
+  const auto wanted = std::string(path.substr(std::min(folder_.size(), path.size()))) + (is_folder ? '/' : '\0');
+  for (auto at = index_.find(wanted); at != std::string::npos; at = index_.find(wanted, at + 1)) {
+    // The two bytes before a path end in its length.
+    if (at > 1 &&
+        (static_cast<unsigned char>(index_[at - 2]) & 0x0fU) * 256 + static_cast<unsigned char>(index_[at - 1]) ==
+            index_.find('\0', at) - at) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool IgnoreRules::is_matched(std::string_view path, bool is_folder) const {
   const auto relative = path.substr(std::min(folder_.size(), path.size()));
   const auto name = name_of(path);
   for (auto rule = rules_.rbegin(); rule != rules_.rend(); ++rule) {
@@ -129,7 +153,7 @@ bool IgnoreRules::ignores(std::string_view path, bool is_folder) const {
       return !rule->is_negated;
     }
   }
-  return outer_ && outer_->ignores(path, is_folder);
+  return outer_ && outer_->is_matched(path, is_folder);
 }
 
 }  // namespace cudaup

@@ -18,10 +18,14 @@ class IgnoreRules {
   // With the rules of `text`, for paths below `folder`.
   static Shared with(Shared outer, const Path& folder, std::string_view text);
 
-  // `path` is absolute, with forward slashes.
+  // `path` is absolute, with forward slashes. As for git, no rule holds for a tracked file.
   [[nodiscard]] bool ignores(std::string_view path, bool is_folder) const;
 
  private:
+  [[nodiscard]] bool is_matched(std::string_view path, bool is_folder) const;
+  // Whether git tracks the file, or any in the folder.
+  [[nodiscard]] bool is_tracked(std::string_view path, bool is_folder) const;
+
   struct Rule {
     std::string pattern;
     bool is_negated;
@@ -32,6 +36,7 @@ class IgnoreRules {
   Shared outer_;
   std::string folder_;  // ends in a slash
   std::vector<Rule> rules_;
+  std::string index_;  // the repository's list of tracked files, in its outermost rules
 };
 
 // As git matches: `*` and `?` stay within a name, and `**` crosses folders.

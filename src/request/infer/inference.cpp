@@ -71,6 +71,7 @@ void Inference::add(Inference other) {
     throw Error(Fault::unsatisfiable, "--for names programs for both " + processor + " and " + other.processor,
                 "make a toolkit for each");
   }
+  append(bounds, other.bounds);
   has_sources |= other.has_sources;
   python_folder = is_python() ? python_folder : other.python_folder;
   append(frameworks, other.frameworks);

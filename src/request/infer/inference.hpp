@@ -37,6 +37,7 @@ struct Inference {
 
   std::vector<Need> needs;
   std::vector<ReleaseClaim> claims;  // the first is preferred
+  std::vector<ReleaseBound> bounds;
   bool has_sources = false;
   Strings loaded;             // by stem, the CUDA libraries that programs need
   std::string processor;      // that those are for

@@ -15,7 +15,24 @@ struct Use {
 
 // The #include lines that are outside comments and strings.
 std::vector<Use> uses_in_source(std::string_view text);
-// CMake's CUDA:: targets and its CUDA language, and -l flags, outside comments.
-std::vector<Use> uses_in_build_file(std::string_view text);
+// A file may repeat a use any number of times, and the first one is enough.
+void add_use(std::vector<Use>& uses, Use use);
+
+class LineCounter {
+ public:
+  explicit LineCounter(std::string_view text) : text_(text) {}
+
+  // For rising offsets.
+  std::size_t line_at(std::size_t offset) {
+    const auto passed = text_.substr(counted_, offset - counted_);
+    counted_ = offset;
+    return line_ += static_cast<std::size_t>(std::ranges::count(passed, '\n'));
+  }
+
+ private:
+  std::string_view text_;
+  std::size_t counted_ = 0;
+  std::size_t line_ = 1;
+};
 
 }  // namespace cudaup

@@ -7,7 +7,7 @@
 #include "base/parallel.hpp"
 #include "base/safe_path.hpp"
 #include "os/machine.hpp"
-#include "request/infer/source_text.hpp"
+#include "request/infer/build_text.hpp"
 
 namespace cudaup {
 namespace {
@@ -31,7 +31,7 @@ bool is_header(const std::string& file) {
   return ending.starts_with(".h") || ending == ".cuh" || ending == ".inl";
 }
 
-std::vector<Use> uses_in(const std::string& path) {
+FileFindings read_file_at(const std::string& path) {
   thread_local std::string buffer(256 * kibibyte, '\0');
   std::size_t size = 0;
   try {
@@ -46,11 +46,29 @@ std::vector<Use> uses_in(const std::string& path) {
   }
   const auto name = lower(name_of(path));
   const std::string_view text(buffer.data(), size);
-  auto uses = is_source(name) ? uses_in_source(text) : uses_in_build_file(text);
+  auto found = is_source(name)         ? FileFindings{uses_in_source(text)}
+               : name.ends_with(".go") ? read_go_file(text)
+                                       : read_build_file(text);
   if (name.ends_with(".cu")) {
-    uses.push_back({{usage_facts().with_program("nvcc")}, 0, "is CUDA source"});
+    found.uses.push_back({{usage_facts().with_program("nvcc")}, 0, "is CUDA source"});
   }
-  return uses;
+  return found;
+}
+
+void add_bounds(const FileFindings& found, const std::string& file, const Path& root, const std::string& typed,
+                Inference& inference) {
+  for (auto [bound, line] : found.bounds) {
+    // Whether a file further down is read at all is up to the one at the top.
+    bound.is_certain = bound.is_certain && fs::equivalent(Path(file).parent_path(), root) && !file.ends_with(".cmake");
+    const auto says_as_much = [&, &added = bound](const ReleaseBound& known) {
+      return known.releases.text() == added.releases.text() && known.is_certain >= added.is_certain &&
+             known.is_from_architecture <= added.is_from_architecture;
+    };
+    if (std::ranges::none_of(inference.bounds, says_as_much)) {
+      bound.why = fmt::format("{}:{} {}", as_typed(file, root, typed), line, bound.why);
+      inference.bounds.push_back(std::move(bound));
+    }
+  }
 }
 
 }  // namespace
@@ -58,11 +76,11 @@ std::vector<Use> uses_in(const std::string& path) {
 SourceFindings scan_sources(const Path& root, const std::string& typed) {
   const auto files = files_under(root, Skip::what_is_not_source, [](std::string_view name) {
     const auto folded = lower(name);
-    return is_source(folded) || matches_any(folded, usage_facts().build_files);
+    return is_source(folded) || folded.ends_with(".go") || matches_any(folded, usage_facts().build_files);
   });
-  std::vector<std::vector<Use>> uses(files.size());
+  std::vector<FileFindings> found(files.size());
   parallel_runs(files.size(), std::min<std::size_t>(os::core_count(), 8), Cancel::root(),
-                [&](std::size_t i) { uses[i] = uses_in(files[i]); });
+                [&](std::size_t i) { found[i] = read_file_at(files[i]); });
   std::unordered_set<std::string_view> own_names;
   for (const auto& file : files) {
     own_names.insert(name_of(file));
@@ -72,7 +90,8 @@ SourceFindings scan_sources(const Path& root, const std::string& typed) {
   auto& inference = findings.inference;
   std::map<const UsageFacts::Row*, LinkedForms> forms;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    for (const auto& use : uses[i]) {
+    add_bounds(found[i], files[i], root, typed, inference);
+    for (const auto& use : found[i].uses) {
       if (own_names.contains(use.own_header)) {
         continue;
       }
