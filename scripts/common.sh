@@ -16,6 +16,25 @@ die() {
 }
 have() { command -v "$1" >/dev/null; }
 
+# lock NAME: waits for any other script that holds this lock, and holds it until the shell or subshell ends.
+lock() {
+  local descriptor
+  exec {descriptor}>"$cache/$1.lock"
+  ! have flock || flock "$descriptor"
+}
+
+# in_background COMMAND...: runs it on idle cores until the script ends. $! is its process.
+# It must not need apt, which may ask for a password and does not bear being killed.
+in_background() {
+  trap 'for job in $(jobs -rp); do kill -- "-$job" 2>/dev/null || true; done' EXIT
+  set -m
+  (
+    renice -n 19 -p $BASHPID
+    "$@"
+  ) </dev/null &>>"$cache/background.log" &
+  set +m
+}
+
 # Installs those of the named Debian packages that are missing. Does nothing where there is no apt.
 need_packages() {
   have apt-get && [[ -z ${CUDAUP_NO_APT_INSTALL-} ]] || return 0
@@ -30,8 +49,11 @@ need_packages() {
     as_root=(sudo)
   fi
   say "installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  (
+    lock apt
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  ) >&2
 }
 
 # The address of this system's apt mirror with the given label; empty where it has none.
@@ -56,18 +78,19 @@ EOF
 }
 
 # conda_tools NAME PACKAGE...: prints a prefix that holds these conda-forge packages.
-conda_tools() {
-  local prefix=$cache/conda/$1
+conda_tools() (
+  local prefix=$cache/conda/$1 log=$cache/conda-$1.log
+  lock "conda-$1"
   shift
   if [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]]; then
     have micromamba || die "this needs micromamba, for: $*"
     say "installing $* from conda-forge"
     rm -rf "$prefix"
-    micromamba create -y -p "$prefix" -c conda-forge "$@" >"$cache/conda.log" 2>&1 || die "$(tail -n 20 "$cache/conda.log")"
+    micromamba create -y -p "$prefix" -c conda-forge "$@" >"$log" 2>&1 || die "$(tail -n 20 "$log")"
     echo "$*" >"$prefix/.packages"
   fi
   echo "$prefix"
-}
+)
 
 repository_address() { sed -n 's/^Repository = "\(.*\)"/\1/p' "$root/pyproject.toml"; }
 

@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 import pytest
-from rig.box import EMULATOR, REDIST, ROOT, WINDOWS, Box, tool
+from rig.box import EMULATOR, REDIST, ROOT, WINDOWS, Box, needs_redist, tool
 from rig.catalog import write_catalog
 
 
@@ -36,7 +36,7 @@ def box(bare):
     return bare
 
 
-@pytest.fixture(scope="session", params=["generated", "real"] if REDIST.is_dir() else ["generated"])
+@pytest.fixture(scope="session", params=["generated", pytest.param("real", marks=needs_redist)])
 def catalog(request, tmp_path_factory):
     """A folder with the manifests of every release and library."""
     return REDIST if request.param == "real" else write_catalog(tmp_path_factory.mktemp("catalog"))

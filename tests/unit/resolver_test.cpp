@@ -121,7 +121,7 @@ TEST_CASE("the built-in data names only what it defines") {
   CHECK(named.empty());
 }
 
-TEST_CASE("every real manifest parses, and the built-in data agrees with it") {
+TEST_CASE("every real manifest parses, and the built-in data agrees with it", "[shared]") {
   const Path redist = Path(CUDAUP_SOURCE_DIR) / ".." / "shared" / "redist";
   if (!fs::exists(redist)) {
     WARN("skipped: NVIDIA's manifests are not beside the checkout");
