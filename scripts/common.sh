@@ -169,7 +169,8 @@ configure_preset() {
   # With a precompiled header, clang takes half of g++'s time for a file.
   ! have clang++-19 || options+=(-DCMAKE_CXX_COMPILER=clang++-19)
   ! have mold || options+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold)
-  ! have ccache || options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  # In this mode a miss costs no run of the preprocessor.
+  ! have ccache || options+=('-DCMAKE_CXX_COMPILER_LAUNCHER=env;CCACHE_DEPEND=1;ccache')
   configure_once "$root/build/$1" --preset "$1" "${options[@]}"
 }
 

@@ -4,8 +4,25 @@ import signal
 import subprocess
 
 import pytest
-from rig.box import EMULATOR, REDIST, ROOT, WINDOWS, Box, needs_redist, tool
+from rig.box import BINARY, EMULATOR, REDIST, ROOT, WINDOWS, Box, needs_redist, tool
 from rig.catalog import write_catalog
+
+SANITIZER = os.environ.get("CUDAUP_SANITIZED")
+# The files that a slower way of running cudaup leaves out, as it cannot change their results. A new file runs everywhere.
+ONLY_LOGIC = {"resolve", "matrix", "spellings"}
+SAME_ON_ANY_PROCESSOR = ONLY_LOGIC | {"action_steps", "decide", "everyday", "for_python", "partial_mirrors", "project"}
+NO_OTHER_THREADS = ONLY_LOGIC | {"activation", "compilers", "decide", "docs", "everyday", "project", "released"}
+
+
+def left_out():
+    if SANITIZER == "tsan":
+        return NO_OTHER_THREADS
+    if EMULATOR:
+        return ONLY_LOGIC if WINDOWS else SAME_ON_ANY_PROCESSOR
+    return set()
+
+
+collect_ignore = [f"test_{name}.py" for name in left_out()]
 
 
 def pytest_configure():
@@ -16,8 +33,10 @@ def pytest_configure():
 def pytest_runtest_setup(item):
     if item.get_closest_marker("native") and (EMULATOR or WINDOWS):
         pytest.skip("only for the native Linux program")
-    if item.get_closest_marker("unsanitized") and os.environ.get("CUDAUP_SANITIZED"):
+    if item.get_closest_marker("unsanitized") and SANITIZER:
         pytest.skip("not under a sanitizer")
+    if item.originalname == "test_memory_is_bounded_on_many_cores_and_by_a_cgroup" and BINARY.parent.name == "dev":
+        pytest.skip("its bounds are those of the optimised program")
 
 
 @pytest.fixture
