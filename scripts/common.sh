@@ -26,7 +26,7 @@ lock() {
 # in_background COMMAND...: runs it on idle cores until the script ends. $! is its process.
 # It must not need apt, which may ask for a password and does not bear being killed.
 in_background() {
-  trap 'for job in $(jobs -rp); do kill -- "-$job" 2>/dev/null || true; done' EXIT
+  trap end_background EXIT
   set -m
   (
     renice -n 19 -p $BASHPID
@@ -34,6 +34,7 @@ in_background() {
   ) </dev/null &>>"$cache/background.log" &
   set +m
 }
+end_background() { for job in $(jobs -rp); do kill -- "-$job" 2>/dev/null || true; done; }
 
 # Installs those of the named Debian packages that are missing. Does nothing where there is no apt.
 need_packages() {

@@ -11,7 +11,9 @@ if(BUILD_TESTING)
     target_precompile_headers(unit_tests PRIVATE ../cmake/precompiled.hpp unit/catch.hpp)
     set_source_files_properties(unit/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   endif()
-  add_test(NAME unit_tests COMMAND unit_tests "~[shared]")
+  add_test(NAME unit_tests COMMAND unit_tests --filenames-as-tags "~[shared]~[#resolver_test]")
+  # Apart, so that TSan can leave it out.
+  add_test(NAME resolver COMMAND unit_tests --filenames-as-tags "[#resolver_test]~[shared]")
   # Catch2 2 cannot skip a test, so CTest does it for those that read ../shared.
   add_test(NAME real_manifests COMMAND unit_tests "[shared]")
   set_tests_properties(real_manifests PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")

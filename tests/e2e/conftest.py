@@ -17,6 +17,8 @@ NO_OTHER_THREADS = ONLY_LOGIC | {"activation", "compilers", "decide", "docs", "e
 def left_out():
     if SANITIZER == "tsan":
         return NO_OTHER_THREADS
+    if SANITIZER:
+        return {"resolve"}  # The unit tests put the resolver through more.
     if EMULATOR:
         return ONLY_LOGIC if WINDOWS else SAME_ON_ANY_PROCESSOR
     return set()
