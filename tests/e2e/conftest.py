@@ -9,16 +9,18 @@ from rig.catalog import write_catalog
 
 SANITIZER = os.environ.get("CUDAUP_SANITIZED")
 # The files that a slower way of running cudaup leaves out, as it cannot change their results. A new file runs everywhere.
-ONLY_LOGIC = {"resolve", "matrix", "spellings"}
-SAME_ON_ANY_PROCESSOR = ONLY_LOGIC | {"action_steps", "decide", "everyday", "for_python", "partial_mirrors", "project"}
-NO_OTHER_THREADS = ONLY_LOGIC | {"activation", "compilers", "decide", "docs", "everyday", "project", "released"}
+ONLY_LOGIC = {"resolve", "matrix", "spellings", "layers", "docs"}
+ABOUT_CHOOSING = {"action_steps", "activation", "builds", "compilers", "decide", "everyday", "for_python", "owners"}
+ABOUT_CHOOSING |= {"partial_mirrors", "project", "released", "workstation"}
+SAME_ON_ANY_PROCESSOR = ONLY_LOGIC | ABOUT_CHOOSING | {"clusters", "indexes", "network", "ownership"}
+NO_OTHER_THREADS = ONLY_LOGIC | ABOUT_CHOOSING | {"histories", "ownership", "platforms"}
 
 
 def left_out():
     if SANITIZER == "tsan":
         return NO_OTHER_THREADS
     if SANITIZER:
-        return {"resolve"}  # The unit tests put the resolver through more.
+        return {"resolve", "layers", "docs"}  # The unit tests put the resolver through more.
     if EMULATOR:
         return ONLY_LOGIC if WINDOWS else SAME_ON_ANY_PROCESSOR
     return set()
