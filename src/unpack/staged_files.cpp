@@ -1,10 +1,12 @@
 #include "unpack/staged_files.hpp"
 
+#include <deque>
 #include <future>
 
 #include "base/digest.hpp"
 #include "base/safe_path.hpp"
 #include "os/files.hpp"
+#include "unpack/memory_budget.hpp"
 #include "unpack/unpack_limits.hpp"
 
 namespace cudaup {
@@ -14,35 +16,52 @@ constexpr std::size_t write_size = 2 * mebibyte;
 // What a member costs on disk even when it is empty, so that a flood of them meets the limit too.
 constexpr std::uint64_t member_overhead = 1024;
 
-// An unbuffered write waits for the disk. For a file that may set the finishing time, another thread does the waiting.
+// An unbuffered write waits for the disk. For a file that may set the finishing time, other threads do the waiting.
+// Several writes are under way at once, as a library has stretches that decode far faster than one write ends.
 class WriteBehind {
  public:
-  WriteBehind(const os::File& file, std::uint64_t size)
-      : file_(file), spare_(size >= 32 * mebibyte ? Buffer(write_size) : Buffer()) {}
+  WriteBehind(const os::File& file, std::uint64_t size) : file_(file), depth_(depth_for(size)) {}
 
   // Takes a full buffer, and leaves one to fill.
   void write(std::uint64_t offset, Buffer& buffer) {
-    if (!spare_) {
+    if (depth_ == 0) {
       file_.write_at(offset, buffer.first(write_size));
       return;
     }
-    finish();
-    std::swap(buffer, spare_);
+    auto full = std::exchange(buffer, pending_.size() < depth_ ? Buffer(write_size) : finish_oldest());
+    const auto bytes = full.first(write_size);
     // Where no thread can be had, the write is done when it is waited for.
-    pending_ = std::async(std::launch::async | std::launch::deferred,
-                          [this, offset] { file_.write_at(offset, spare_.first(write_size)); });
+    pending_.push_back({std::move(full), std::async(std::launch::async | std::launch::deferred,
+                                                    [this, offset, bytes] { file_.write_at(offset, bytes); })});
   }
 
   void finish() {
-    if (pending_.valid()) {
-      pending_.get();
+    while (!pending_.empty()) {
+      finish_oldest();
     }
   }
 
  private:
+  struct Write {
+    Buffer buffer;
+    std::future<void> done;  // last, as its destructor waits for the write
+  };
+
+  static std::size_t depth_for(std::uint64_t size) {
+    constexpr std::size_t deepest = 8;
+    return size >= 256 * mebibyte ? threads_within_budget(deepest, 64 * mebibyte) : size >= 32 * mebibyte ? 1 : 0;
+  }
+
+  Buffer finish_oldest() {
+    auto oldest = std::move(pending_.front());
+    pending_.pop_front();
+    oldest.done.get();
+    return std::move(oldest.buffer);
+  }
+
   const os::File& file_;
-  Buffer spare_;
-  std::future<void> pending_;  // last, as its destructor waits for the write
+  std::size_t depth_;
+  std::deque<Write> pending_;
 };
 
 }  // namespace

@@ -21,7 +21,11 @@ from test_for_files import beyond_the_compiler
         ("meson.build", "d = cc.find_library('curand')", "libcurand"),
         ("BUILD.bazel", 'deps = ["@local_cuda//:curand"]', "libcurand"),
         ("setup.py", 'Extension("a", libraries=["m", "curand"], description="cufft")', "libcurand"),
-        ("Cargo.toml", 'cudarc = { version = "0.19", features = ["curand"] }\n[features]\nfft = ["cufft"]', "libcurand"),
+        (
+            "Cargo.toml",
+            'cudarc = { version = "0.19", features = ["curand"] }\n[features]\nfft = ["cufft"]',
+            "libcurand",
+        ),
         ("build.rs", 'println!("cargo:rustc-link-lib=dylib=cufft");', "libcufft"),
         ("a.go", 'package a\n// #cgo LDFLAGS: -lcufft\nimport "C"\n// -lcurand', "libcufft"),
         ("a.go", 'package a\n/*\n#include <curand.h>\n*/\nimport "C"', "libcurand"),
@@ -74,7 +78,9 @@ def test_a_build_that_fits_itself_to_the_release_leaves_it_open(bare, resolve, t
 def test_what_is_certain_refuses_and_a_preference_only_warns(bare, resolve):
     bare.write("CMakeLists.txt", "project(a CUDA)\nfind_package(CUDAToolkit 12.9 REQUIRED)")
     assert "CMakeLists.txt:2" in str(resolve("12.8 --for .", code=3))
-    bare.write("CMakeLists.txt", "if(A)\nfind_package(CUDAToolkit 12.9 REQUIRED)\nendif()\nset(CMAKE_CUDA_ARCHITECTURES 70)")
+    bare.write(
+        "CMakeLists.txt", "if(A)\nfind_package(CUDAToolkit 12.9 REQUIRED)\nendif()\nset(CMAKE_CUDA_ARCHITECTURES 70)"
+    )
     assert "CMakeLists.txt:2" in str(resolve("12.8 --for .")["warnings"])
     assert "sm_70" in str(resolve("13.0 --for .")["warnings"]) and not resolve("13.0 --for . --arch 90")["warnings"]
 
@@ -123,7 +129,9 @@ def test_a_program_links_to_the_projects_own_library_on_stubs_which_leave_no_tra
 def test_the_hook_sets_nothing_that_every_compiler_reads(box):
     box.write("cudaup.yaml", "cuda: '12.8'\nlink-only: true\n")
     box.install()
-    assert "CPATH" in box.json("env") and not {"CPATH", "LDFLAGS"} & set(box.run("hook", "bash").stdout.replace("=", " ").split())
+    assert "CPATH" in box.json("env") and not {"CPATH", "LDFLAGS"} & set(
+        box.run("hook", "bash").stdout.replace("=", " ").split()
+    )
 
 
 @pytest.mark.native

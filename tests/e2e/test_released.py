@@ -30,7 +30,9 @@ def second(bare):
 
 
 def files_of(root):
-    return {name: what for name, what in snapshot(root).items() if not name.startswith((".cudaup", "extras/link-stubs"))}
+    return {
+        name: what for name, what in snapshot(root).items() if not name.startswith((".cudaup", "extras/link-stubs"))
+    }
 
 
 def test_the_home_its_default_and_its_lock_work_with_no_network(old):

@@ -9,7 +9,6 @@
 namespace cudaup {
 namespace {
 
-constexpr auto nowhere = std::string_view::npos;
 constexpr std::size_t longest_call = 4 * kibibyte;
 
 bool is_in_token(char letter) {

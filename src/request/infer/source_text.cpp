@@ -7,8 +7,6 @@
 namespace cudaup {
 namespace {
 
-constexpr auto nowhere = std::string_view::npos;
-
 // Follows a C++ file's comments and literals, only as far as it is asked to.
 class CodeScanner {
  public:

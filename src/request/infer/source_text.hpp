@@ -4,6 +4,8 @@
 
 namespace cudaup {
 
+constexpr auto nowhere = std::string_view::npos;
+
 // Something of CUDA that a file uses.
 struct Use {
   UsageFacts::Linked used;
