@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "catalog/releases.hpp"
 #include "choose/installed_choice.hpp"
 #include "choose/lock_rules.hpp"
 #include "choose/named_toolkits.hpp"
@@ -18,6 +19,16 @@
 
 namespace cudaup {
 namespace {
+
+// A bound that no release meets, as for sm_30, does not count.
+bool misses_a_bound(const Request& request, const Version& release) {
+  return std::ranges::any_of(request.bounds, [&](const ReleaseBound& bound) {
+    const auto meets_it = [&](const auto& row) {
+      return bound.releases.holds(row.since) && request.releases().holds(row.since);
+    };
+    return !bound.releases.holds(release) && std::ranges::any_of(release_facts().releases, meets_it);
+  });
+}
 
 class Decider {
  public:
@@ -101,17 +112,33 @@ class Decider {
     if (!plan) {
       require_locked_release_fits(request_, locked, user_, settings_);
     }
-    const auto trees = !is_for_this_machine(purpose_)
-                           ? std::vector<Toolkit>{}
-                           : trees_for(situation_, VersionRange::of(locked.release), context_);
-    for (const auto& tree : situation_.earlier ? std::vector<Toolkit>{} : trees) {
-      if (auto found = plan ? match_locked(tree, *plan) : match(tree, request_, situation_)) {
-        return use(std::move(*found), why);
-      }
+    if (auto found = is_for_this_machine(purpose_) && !situation_.earlier ? locked_tree(locked, plan) : std::nullopt) {
+      return use(std::move(*found), why);
     }
     require_may_install();
     context_.servers().set_patience(Servers::Patience::for_indexes);
     return install(plan ? std::move(*plan) : extend_lock(request_, locked, user_, context_), nullptr, why);
+  }
+
+  // `plan` is empty where the request wants more than the lock holds.
+  std::optional<Match> locked_tree(const Selection& locked, const std::optional<Plan>& plan) {
+    const auto match_one = [&](const Toolkit& tree) {
+      return plan ? match_locked(tree, *plan) : match(tree, request_, situation_);
+    };
+    // The usual tree first, so that `env` and `run` do not read every other project's receipt.
+    if (context_.home && std::holds_alternative<LockedProject>(situation_.owner)) {
+      const auto own =
+          open_if_sound(context_.home->toolkits() / usual_tree_name(locked, situation_.owner, native_platform()));
+      if (auto found = own && own->owner == situation_.owner ? match_one(*own) : std::nullopt) {
+        return found;
+      }
+    }
+    for (const auto& tree : trees_for(situation_, VersionRange::of(locked.release), context_)) {
+      if (auto found = match_one(tree)) {
+        return found;
+      }
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] std::optional<Match> match_locked(const Toolkit& tree, Plan plan) const {
@@ -150,11 +177,9 @@ class Decider {
 
   std::optional<Match> best_installed(const Request& request, Among among) {
     auto matches = installed_matches(request, among, situation_, context_);
-    // An installed release that the project's build files speak against serves only once a fresh choice has ended
-    // there.
+    // An installed release that the build files speak against serves only once a fresh choice has ended there.
     const auto is_spoken_against = [&](const Match& one) {
-      return std::ranges::any_of(
-          request.bounds, [&](const ReleaseBound& bound) { return !bound.releases.holds(one.plan.selection.release); });
+      return misses_a_bound(request, one.plan.selection.release);
     };
     const auto* exact = request.releases().single();
     const bool has_a_choice = (exact == nullptr || exact->size() < 2) && !settings_.prefix;

@@ -133,30 +133,36 @@ class SourceChooser {
   Reporter& reporter_;
 };
 
-void leave_out_costly_extras(Plan& plan, const Selection* tree, const std::vector<Store>& stores,
-                             bool may_be_an_accident) {
+// An extra is a component that nothing asked for. It must cost next to nothing, and never fail an install.
+void leave_out_extras(Plan& plan, const Selection* tree, const std::vector<Store>& stores, Servers& servers) {
   auto& selection = plan.selection;
-  Strings names;
-  std::erase_if(selection.components, [&](const Component& component) {
-    if (component.demand != Component::Demand::incidental || component.archive.path.empty()) {
-      return false;
-    }
+  const auto is_to_be_fetched = [&](const Component& component) {
     const Piece piece{component, component.parts.at(0)};
-    const auto& supplier = supplier_of(piece.part.source);
-    const bool is_free =
-        supplier.yields_several() || (tree != nullptr && tree->covers(component)) || is_stored(piece, stores);
-    const bool is_too_costly = !is_free && supplier.download_size(piece) > mebibyte;
-    if (is_too_costly) {
-      // Once the index answers again, an install completes the toolkit.
-      add_once(may_be_an_accident && component.is_library() ? selection.left_out : selection.too_costly,
+    return component.demand == Component::Demand::incidental && !component.archive.path.empty() &&
+           !supplier_of(piece.part.source).yields_several() && (tree == nullptr || !tree->covers(component)) &&
+           !is_stored(piece, stores);
+  };
+  for_each_component(selection, is_to_be_fetched, [&](Component& component, const Cancel& cancel) {
+    const auto& file = file_of(component.parts.front().source);
+    if (download_size(pieces_of(component)) > mebibyte || (!file.is_wheel() && !servers.has(file, cancel))) {
+      component.parts.clear();
+    }
+  });
+
+  Strings names;
+  for (const auto& component : selection.components) {
+    if (component.parts.empty()) {
+      // Once a silent index answers again, an install completes the toolkit.
+      add_once(servers.went_without_an_index() && component.is_library() ? selection.left_out : selection.too_costly,
                component.name);
       add_once(names, short_name(component.name));
     }
-    return is_too_costly;
-  });
+  }
+  std::erase_if(selection.components, [](const Component& component) { return component.parts.empty(); });
   if (!names.empty()) {
-    plan.warnings.push_back(fmt::format("left out, as each would cost a whole archive: {}; name one with -c to have it",
-                                        join(names, ", ")));
+    plan.warnings.push_back(
+        fmt::format("link-only leaves out {}, which cannot be had cheaply here; name one with -c to fetch all of it",
+                    join(names, ", ")));
   }
 }
 
@@ -218,7 +224,7 @@ void choose_sources(Plan& plan, const Selection* tree, const std::vector<Store>&
     const auto part = pinned != nullptr ? chooser.choose_among(*pinned, component) : chooser.choose(component, cancel);
     component.parts.push_back(part);
   });
-  leave_out_costly_extras(plan, tree, stores, context.servers().went_without_an_index());
+  leave_out_extras(plan, tree, stores, context.servers());
 }
 
 void pin_all_sources(Selection& selection, const Selection* kept, const Request& request, Context& context) {

@@ -246,6 +246,13 @@ std::optional<Servers::Extent> Servers::measure(const Archive& zip, const Cancel
   }
 }
 
+bool Servers::has(const Archive& archive, const Cancel& cancel) {
+  const auto is_remote = [](const Origin& origin) { return origin.url.has_value(); };
+  SizeProbe answer(true);
+  return (mirrors_.offline && std::ranges::any_of(mirrors_.origins, is_remote)) ||
+         Fetcher(mirrors_, reporter_).try_fetch(archive.path, answer, cancel, true);
+}
+
 std::uint64_t Servers::known_size(const Archive& wheel) const {
   return parse_number(read_cached(cache_file("wheel-sizes", size_file_name(wheel))).value_or("")).value_or(0);
 }

@@ -40,6 +40,8 @@ class Servers {
   bool lists(const Archive& wheel, const Cancel& cancel);
   // Of a wheel or a zip. Empty where it is listed and not there, where NVIDIA's index was given up on, and offline.
   std::optional<Extent> measure(const Archive& zip, const Cancel& cancel);
+  // Whether a mirror has this file, which a manifest may list all the same. Offline, it is taken to be there.
+  bool has(const Archive& archive, const Cancel& cancel);
   // As `measure` once found it.
   [[nodiscard]] std::uint64_t known_size(const Archive& wheel) const;
   // A wheel that no index lists is Fault::network, and one that is listed with another digest is Fault::integrity.

@@ -29,14 +29,14 @@ class Request:
     words: dict = field(default_factory=dict)  # as flags
     project: dict = field(default_factory=dict)  # as its cudaup.yaml has them
 
+    def spelled(self):
+        """So that the released program can play these histories too."""
+        return {name: value for name, value in self.words.items() if name != "static"} | (
+            {"no-static": "false"} if "static" in self.words else {}
+        )
+
     def flags(self, **changes):
-        words = self.words | changes
-        # Spelled so that the released program can play these histories too.
-        words = {
-            "no-static" if name == "static" else name: "false" if name == "static" else value
-            for name, value in words.items()
-        }
-        return [value if name == "cuda" else f"--{name}={value}" for name, value in words.items()]
+        return [value if name == "cuda" else f"--{name}={value}" for name, value in (self.spelled() | changes).items()]
 
     def allows_stubs(self):
         return "for" in self.words or "link-only" in self.project | self.words
@@ -181,7 +181,7 @@ class History:
         env = {
             "RUNNER_TEMP": self.new_folder("temp"),
             "GITHUB_OUTPUT": output,
-            "CUDAUP_INPUTS": json.dumps(request.words),
+            "CUDAUP_INPUTS": json.dumps(request.spelled()),
         }
         self.box.run("action", "install", env=env, cwd=request.folder)
         outputs = dict(line.split("=", 1) for line in output.read_text().splitlines())

@@ -129,6 +129,7 @@ def test_stubs_have_a_tree_of_their_own_that_serves_only_link_only_requests(box)
 def test_with_no_components_it_brings_each_library_that_can_be_had_in_parts(box):
     add_cublas(box)
     box.mirror.add("12.8.1", "libcufft", library("cufft", "1", PLATFORM) | {"lib/bulk": noise(2_000_000)})
+    box.mirror.add("12.8.1", "cuda_opencl", {"include/CL/cl.h": ""}).unlink()
     plan = box.json("install", "12.8.1", "--link-only")
     names = {one["name"] for one in plan["components"]}
     assert "libcublas" in names and "libcufft" not in names and "cufft" in str(plan["warnings"])

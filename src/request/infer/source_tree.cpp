@@ -103,7 +103,6 @@ SourceFindings scan_sources(const Path& root, const std::string& typed) {
       };
       const auto [linked, is_first] = forms.try_emplace(use.used.row);
       if (is_first) {
-        inference.need({"compiler", why()});
         inference.need({use.used.row->component, why(), ComponentRequest::Presence::optional});
       }
       if (use.used.is_static && linked->second.why_static.empty()) {
@@ -111,6 +110,14 @@ SourceFindings scan_sources(const Path& root, const std::string& typed) {
       }
       linked->second.is_shared |= use.is_link && !use.used.is_static;
     }
+  }
+  // Whatever uses CUDA is taken to need the compiler, for the best reason that was found.
+  if (!inference.needs.empty()) {
+    const auto is_compiler = [](const Need& need) { return need.component == "compiler"; };
+    const auto* own = find_first(inference.needs, is_compiler);
+    const Need compiler{"compiler", (own != nullptr ? *own : inference.needs.front()).why};
+    std::erase_if(inference.needs, is_compiler);
+    inference.needs.insert(inference.needs.begin(), compiler);
   }
   for (const auto& [row, linked] : forms) {
     // Where both forms are named, an option chooses between them, and the shared one is the usual default.
