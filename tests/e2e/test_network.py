@@ -153,8 +153,8 @@ def test_a_locks_digest_is_never_overridden(box):
 
 def test_listings_are_cached_and_manifests_are_kept_per_origin(box, other):
     for _ in range(2):
-        box.run("resolve", "12", "-c", "nvcc")
-    box.run("resolve", "12", "-c", "nvcc", "--mirror", other.url)
+        box.run("resolve", "12", "-c", "nvrtc", "--static")
+    box.run("resolve", "12", "-c", "nvrtc", "--static", "--mirror", other.url)
     assert len(box.server.requests) == len(other.requests) == 2
 
 

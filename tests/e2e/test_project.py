@@ -69,7 +69,7 @@ def test_files_as_people_save_them(box, name, text):
         (".cuda-version", "", ["empty"]),
         (".cuda-version", "12.8".encode("utf-16"), ["UTF-8"]),
         ("cudaup.lock", "<<<<<<< ours\n", ["cudaup lock"]),
-        ("cudaup.lock", '{"format": 3}', ["upgrade cudaup"]),
+        ("cudaup.lock", '{"format": 4}', ["upgrade cudaup"]),
     ],
     ids=lambda value: str(value)[:24],
 )
