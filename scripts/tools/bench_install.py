@@ -89,7 +89,7 @@ def link(bench: Bench) -> None:
 
 def make_zips(bench: Bench, mirror: Path) -> None:
     """The shared libraries and programs of the large set, 1.4 GB of them, in Windows' layout."""
-    bench.shell(f"{LARGE.install(MIRROR)} --no-static")
+    bench.shell(LARGE.install(MIRROR).replace("--static", "--source redist"))
 
     def pack(stored: Path) -> tuple[str, object]:
         name = stored.name.split("-")[1]

@@ -98,7 +98,7 @@ def action(bench: Bench) -> None:
     with nginx(served_mirror(bench), bench.scratch) as url:
 
         def steps(chosen: Set, between: str = ":", more: dict[str, str] | None = None) -> str:
-            words = {"cuda": chosen.release, "components": ",".join(chosen.components)}
+            words = {"cuda": chosen.release, "components": ",".join(chosen.components), "static": "true"}
             inputs = json.dumps(words | {"mirror": url} | (more or {"cache": "true"}))
             return f"""export RUNNER_OS=Linux RUNNER_TEMP=$PWD CUDAUP_PATH={CUDAUP} CUDAUP_INPUTS='{inputs}'
                 export GITHUB_OUTPUT=out GITHUB_PATH=path GITHUB_ENV=env GITHUB_STEP_SUMMARY=summary

@@ -29,7 +29,9 @@ def untuned(bench: Bench) -> None:
             cold_rows(bench, "cold", chosen, url)
         for added in bench.sets(NVRTC, CUDNN):
             bench.shell((COMPILER if added is NVRTC else CUBLAS).install(MIRROR))
-            ours = bench.once(f"cudaup install 12.8.1 -c {added.components[0]} -q --mirror {url}", "cp -al ../home .")
+            ours = bench.once(
+                f"cudaup install 12.8.1 -c {added.components[0]} --static -q --mirror {url}", "cp -al ../home ."
+            )
             bench.compare(f"adding {added.name}", ours, {"floor": floor(added.archives())})
         for chosen in bench.sets(NEWER, COMPILER_13):
             ours = bench.once(f"taskset -c 0 {chosen.install(url)}")

@@ -76,7 +76,8 @@ class FrameUnpacker {
       write_tail(file, offset + whole_pages, tail, bytes.copy(tail.data(), page, whole_pages));
     }
     lock.lock();
-    if ((missing -= bytes.size()) == 0) {
+    missing -= bytes.size();
+    if (missing == 0) {
       finish_recorded_file(file, record);
       open_.erase(found);
     }

@@ -93,8 +93,8 @@ std::optional<Exports> exports_in(const Image& image, const Tables& tables) {
     }
     const auto name = text_at(tables.strings, symbol->name);
     const auto version = versions.find(*index & (hidden_version - 1U));
-    if (name.empty() || version == versions.end() ||
-        (name_bytes += name.size() + version->second.size()) > 64 * mebibyte) {
+    name_bytes += name.size() + (version != versions.end() ? version->second.size() : 0);
+    if (name.empty() || version == versions.end() || name_bytes > 64 * mebibyte) {
       return std::nullopt;
     }
     const auto place = place_of(*symbol, image);

@@ -10,7 +10,7 @@ namespace {
 class IndexPage : public Document {
  public:
   using Document::Document;
-  // As pip asks. By this, devpi knows an installer from a browser.
+  // As pip asks.
   [[nodiscard]] std::string accepted_types() const override {
     return "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html; q=0.1, text/html; q=0.01";
   }
@@ -133,6 +133,10 @@ WheelIndex::Page WheelIndex::fetch_page(const std::string& project, const Mirror
   // A server of plain files has no page for a folder, or one without digests.
   if (auto file = has_digests(page) ? std::nullopt : reader.projects_page(project + "/", "index.html")) {
     page = std::move(file);
+  }
+  // devpi answers at an index's own address only to the installers that it knows by name.
+  if (!page && kind == Kind::named && origin.url) {
+    page = reader.projects_page("+simple/" + project + "/", "");
   }
   if (!page && kind == Kind::named) {
     page = reader.top_page();

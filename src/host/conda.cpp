@@ -23,7 +23,7 @@ std::optional<Path> users_program(const os::Environment& environment) {
   }
   // Their shell set-up may leave only a function, and one of these.
   for (const char* variable : {"MAMBA_EXE", "CONDA_EXE"}) {
-    if (const Path program = value_of(environment, variable); program.is_absolute() && os::status(program)) {
+    if (Path program = value_of(environment, variable); program.is_absolute() && os::status(program)) {
       return program;
     }
   }

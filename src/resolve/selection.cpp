@@ -88,7 +88,11 @@ std::map<std::string, std::string> Selection::library_labels() const {
 
 bool Selection::covers(const Component& wanted) const {
   const auto* own = find(wanted);
-  return own != nullptr && own->same_version(wanted) && own->part_with(wanted.contents) != nullptr;
+  const auto is_held = [&](const Part& part) { return own->has_part(part); };
+  // Several parts may give together what none gives alone.
+  return own != nullptr && own->same_version(wanted) &&
+         (own->part_with(wanted.contents) != nullptr ||
+          (wanted.parts.size() > 1 && std::ranges::all_of(wanted.parts, is_held)));
 }
 
 bool Selection::covers(const Selection& wanted) const {

@@ -29,7 +29,7 @@ std::string why_lock_has_moved_on(const std::string& project, const Selection& t
 }  // namespace
 
 std::string why_abandoned(const Toolkit& toolkit) {
-  const std::string python_has_changed = "its Python environment has changed or is gone";
+  const auto* python_has_changed = "its Python environment has changed or is gone";
   if (has_outlived_a_wheel(toolkit.selection)) {
     return python_has_changed;
   }

@@ -76,7 +76,8 @@ StagedFiles::StagedFiles(Path folder, Router router, Defects defects, bool read_
 void StagedFiles::add(const Member& member, MemberData& data, Buffer& buffer) {
   using enum Member::Type;
   std::unique_lock lock(mutex_);
-  if (member.size > size_limit_ || (size_ += member.size + member_overhead + member.path.size()) > size_limit_) {
+  size_ += std::min(member.size, size_limit_) + member_overhead + member.path.size();
+  if (size_ > size_limit_) {
     throw too_large(size_limit_);
   }
   const auto place = member.type == folder ? std::nullopt : router_(member.path);
@@ -147,7 +148,8 @@ std::uint64_t StagedFiles::write(const Member& member, const Path& path, MemberD
   for (std::size_t count = step; count == step && written + held <= member.size;) {
     count = data.read(buffer.all().subspan(held, step));
     sum.add({buffer.data() + held, count});
-    if ((held += count) == write_size) {
+    held += count;
+    if (held == write_size) {
       behind.write(written, buffer);
       written += std::exchange(held, 0);
     }

@@ -116,8 +116,11 @@ bool XzDecoder::feed(std::string_view bytes, const Emit& emit) {
     }
     if (skip_ > 0) {
       skip_ -= room - lzma.avail_out;
-    } else if ((filled_ += room - lzma.avail_out) == output_.all().size()) {
-      flush(emit);
+    } else {
+      filled_ += room - lzma.avail_out;
+      if (filled_ == output_.all().size()) {
+        flush(emit);
+      }
     }
     if (status == LZMA_STREAM_END) {
       return true;

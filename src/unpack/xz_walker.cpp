@@ -206,7 +206,8 @@ class Walker {
         segment_begin = decoded_;
       }
       window.add(offset_, chunk);
-      if ((decoded_ += chunk.decoded_size) > limits_.decoded_size) {
+      decoded_ += chunk.decoded_size;
+      if (decoded_ > limits_.decoded_size) {
         throw too_large(limits_.decoded_size);
       }
       visitor_.extend(offset_ = chunk.end);

@@ -34,6 +34,11 @@ def test_a_json_page_at_an_address_with_an_at_sign(box, index):
     assert "vnd.pypi.simple.v1+json" in box.server.asked("cublas-cu12/")[0].headers["Accept"]
 
 
+def test_a_devpi_index_named_without_its_simple_folder(box):
+    add_cublas(box, index=box.mirror.root / "team/dev/+simple")
+    assert source_of(box.json("install", *CUBLAS, "--wheel-index", box.server.url + "/team/dev")) == "wheel"
+
+
 def test_a_flat_folder_of_wheels(box):
     flat = box.write("flat/README", "").parent
     shutil.copy(add_cublas(box, index=box.folder / "elsewhere"), flat)

@@ -111,7 +111,7 @@ def test_a_prefix_gains_libraries_beside_its_stubs(box):
     assert (grown / "lib64/libcublas.so.12").exists() and (grown / "include/cublas.h").exists()
     box.run("verify", "--prefix", "grown")
     assert box.json("resolve", *CUBLAS, "--prefix", "grown")["installed"]
-    assert (grown / "lib64/stubs/libcublas.so").exists()
+    assert (grown / "lib64/stubs/libcublas.so").exists() and box.json("env", "--prefix", "grown")
 
 
 @linux

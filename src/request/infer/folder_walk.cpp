@@ -31,7 +31,8 @@ class Walker {
   void visit(const std::string& folder, IgnoreRules::Shared rules, bool is_root) {
     const auto& facts = usage_facts();
     const auto entries = os::readable_entries(folder);
-    if ((seen_ += entries.size()) > most_files_to_walk) {
+    seen_ += entries.size();
+    if (seen_ > most_files_to_walk) {
       throw Error(Fault::input, "--for names a folder with more than the limit of 1,000,000 files",
                   "name the project's own folder");
     }
