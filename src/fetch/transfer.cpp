@@ -20,7 +20,7 @@ std::atomic<std::uint64_t> transfers_ended = 0;
 // One connection's current piece. While it is the only lane, its piece has no end and grows as bytes come.
 class Transfer::Lane : public Receiver {
  public:
-  Lane(Transfer& transfer, const Cancel& cancel) : transfer_(transfer), cancel_(cancel) {}
+  explicit Lane(Transfer& transfer) : transfer_(transfer) {}
 
   // False where this lane is no longer needed.
   bool claim() {
@@ -98,7 +98,6 @@ class Transfer::Lane : public Receiver {
 
  private:
   Transfer& transfer_;
-  const Cancel& cancel_;
   std::string gathered_;  // ends at `next_`
   std::uint64_t next_ = 0;
   std::uint64_t end_ = 0;
@@ -190,7 +189,7 @@ Transfer::Transfer(const Archive& archive, Spool& spool, const Address& address,
 
 void Transfer::fetch_pieces(const Cancel& cancel) {
   Fetcher fetcher(address_.mirrors, reporter_, first_origin_);
-  for (Lane lane(*this, cancel); lane.claim(); lane.finish()) {
+  for (Lane lane(*this); lane.claim(); lane.finish()) {
     fetcher.fetch(address_.path, lane, cancel);
     note_end_of_piece();
   }
