@@ -129,14 +129,16 @@ WheelIndex::Page WheelIndex::fetch_page(const std::string& project, const Mirror
   if (kind == Kind::mirror) {
     return reader.projects_page(wheel_folder(project), "index.html").value_or(Page{});
   }
-  auto page = reader.projects_page(project + "/", "");
-  // A server of plain files has no page for a folder, or one without digests.
-  if (auto file = has_digests(page) ? std::nullopt : reader.projects_page(project + "/", "index.html")) {
-    page = std::move(file);
-  }
+  auto page_in = [&](const std::string& folder) {
+    auto page = reader.projects_page(folder, "");
+    // A server of plain files has no page for a folder, or one without digests.
+    auto file = has_digests(page) ? std::nullopt : reader.projects_page(folder, "index.html");
+    return file ? file : page;
+  };
+  auto page = page_in(project + "/");
   // devpi answers at an index's own address only to the installers that it knows by name.
   if (!page && kind == Kind::named && origin.url) {
-    page = reader.projects_page("+simple/" + project + "/", "");
+    page = page_in("+simple/" + project + "/");
   }
   if (!page && kind == Kind::named) {
     page = reader.top_page();
