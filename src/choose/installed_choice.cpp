@@ -55,7 +55,12 @@ Claim claim_of_another(const Toolkit& toolkit, const Situation& situation, Conte
                    return claim_if(is_of_format_2 && !is_locked, Claim::last_resort);
                  },
                  [&](const Workspace& job) {
-                   return claim_if(is_here(job.folder) && job.link_only == allows_stubs, Claim::made_for_this_place);
+                   if (job.link_only == allows_stubs) {
+                     return claim_if(is_here(job.folder), Claim::made_for_this_place);
+                   }
+                   // The later steps of a link-only job need not say so again, unless they ask for a library.
+                   const bool is_active = os::variable("CUDA_HOME") == os::display(toolkit.root);
+                   return claim_if(job.link_only && is_active, Claim::last_resort);
                  },
                  [&](const RestoredBundle& bundle) {
                    if (!bundle.folder.empty()) {

@@ -40,6 +40,15 @@ def test_a_workspace_has_its_own_tree_until_it_is_gone(box):
     assert set(box.installed()) == {shared.name, trees[1].name}
 
 
+def test_later_steps_of_a_link_only_job_use_its_tree_unless_they_ask_for_a_library(box):
+    inputs = {"cuda": "12.8.1", "components": "compiler,cublas", "link-only": "true"}
+    box.run("action", "install", env={"CUDAUP_INPUTS": json.dumps(inputs)})
+    tree = box.json("which", "12.8.1", "--link-only")["path"]
+    box.refuse(3, "env", "12.8.1")
+    assert box.json("which", "12.8.1", env={"CUDA_HOME": tree})["path"] == tree
+    box.refuse(3, "env", "12.8.1", "-c", "cublas", env={"CUDA_HOME": tree})
+
+
 def test_activation_follows_the_request_and_not_the_tree(box):
     box.mirror.cudnn("9.10.2")
     box.install("12.8", "-c", "compiler,cudnn")

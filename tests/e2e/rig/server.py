@@ -1,6 +1,7 @@
 """A loopback server that misbehaves on request."""
 
 import contextlib
+import mmap
 import random
 import socket
 import subprocess
@@ -11,6 +12,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 Request = namedtuple("Request", "path headers time")
+
+
+def content_of(file):
+    """A large file is mapped: a real wheel is asked for in many ranges, and reading all of it for each takes minutes."""
+    if file.stat().st_size < 64 << 20:
+        return file.read_bytes()
+    with file.open("rb") as opened:
+        return mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -27,7 +36,7 @@ class Handler(BaseHTTPRequestHandler):
         if file.is_dir() and self.server.lists_folders:
             body = "".join(f"<a href='{child.name}'>{child.name}</a>" for child in file.iterdir()).encode()
         else:
-            body = file.read_bytes() if file.is_file() else None
+            body = content_of(file) if file.is_file() else None
         with contextlib.suppress(OSError):
             (fault or Handler.serve)(self, body)
 
@@ -95,7 +104,7 @@ def throttle(bytes_per_second):
 
 def without_length(count):
     def fault(handler, body):
-        handler.wfile.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n" + (body + b"more")[:count])
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n" + (body[:count] + b"more")[:count])
         handler.close_connection = True
 
     return fault
