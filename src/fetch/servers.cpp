@@ -70,6 +70,10 @@ std::optional<Servers::Extent> probe_with_or_without_range(const Archive& zip, A
   return probe(zip, address, false, reporter, cancel);
 }
 
+bool is_remote_index(const WheelIndex& index) {
+  return index.origin.url.has_value();
+}
+
 std::string size_file_name(const Archive& wheel) {
   return fingerprint(wheel.path + wheel.sha256.hex());
 }
@@ -86,6 +90,10 @@ Servers::Servers(const Mirrors& mirrors, std::vector<WheelIndex> indexes, std::o
 
 std::optional<Path> Servers::cache_file(const std::string& folder, const std::string& name) const {
   return cache_ ? std::optional(*cache_ / folder / name) : std::nullopt;
+}
+
+std::optional<Path> Servers::cached_page_file(const WheelIndex& index, const std::string& project) const {
+  return cache_file(fingerprint(index.origin.locate("/")), project + ".html");
 }
 
 const WheelIndex* Servers::named_index() const {
@@ -120,8 +128,7 @@ void Servers::go_without(const WheelIndex& index, const Error& error) {
 
 bool Servers::went_without_an_index() {
   const std::lock_guard lock(mutex_);
-  const auto is_remote = [](const WheelIndex& index) { return index.origin.url.has_value(); };
-  return !unreachable_.empty() || (mirrors_.offline && std::ranges::any_of(indexes_, is_remote));
+  return !unreachable_.empty() || (mirrors_.offline && std::ranges::any_of(indexes_, is_remote_index));
 }
 
 WheelIndex::Page Servers::page_at(const WheelIndex& index, const std::string& project, const Mirrors& settings,
@@ -134,8 +141,7 @@ WheelIndex::Page Servers::page_at(const WheelIndex& index, const std::string& pr
   }
   auto page = index.fetch_page(project, settings, reporter_, cancel);
   if (!page.wheels.empty()) {
-    write_cached(cache_file(fingerprint(index.origin.locate("/")), project + ".html"),
-                 page_of_wheels(project, page.wheels), reporter_);
+    write_cached(cached_page_file(index, project), page_of_wheels(project, page.wheels), reporter_);
   }
   const std::lock_guard lock(mutex_);
   return fetched_[{&index, project}] = std::move(page);
@@ -143,7 +149,7 @@ WheelIndex::Page Servers::page_at(const WheelIndex& index, const std::string& pr
 
 std::vector<WheelLink> Servers::wheels_at(const WheelIndex& index, const std::string& project, Pages pages,
                                           const Cancel& cancel) {
-  const auto file = cache_file(fingerprint(index.origin.locate("/")), project + ".html");
+  const auto file = cached_page_file(index, project);
   const auto cached = pages == Pages::fresh ? std::nullopt : read_cached(file);
   const bool is_recent = file && cached && index.origin.url && is_fresh(*file, false);
   std::unique_lock lock(mutex_);
@@ -227,8 +233,7 @@ std::optional<Servers::Extent> Servers::measure(const Archive& zip, const Cancel
   if (!zip.is_wheel()) {
     return probe_with_or_without_range(zip, {mirrors_, zip.path}, reporter_, cancel);
   }
-  const auto is_remote = [](const WheelIndex& index) { return index.origin.url.has_value(); };
-  if (mirrors_.offline && patience_ != Patience::for_all && std::ranges::all_of(indexes_, is_remote)) {
+  if (mirrors_.offline && patience_ != Patience::for_all && std::ranges::all_of(indexes_, is_remote_index)) {
     return std::nullopt;
   }
   const auto [index, file] = place_of(zip, cancel);

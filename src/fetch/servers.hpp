@@ -65,6 +65,7 @@ class Servers {
   void add_digest_of_local_file(const WheelIndex& index, WheelLink& wheel, const Cancel& cancel);
   std::pair<const WheelIndex*, Origin> place_of(const Archive& wheel, const Cancel& cancel);
   [[nodiscard]] std::optional<Path> cache_file(const std::string& folder, const std::string& name) const;
+  [[nodiscard]] std::optional<Path> cached_page_file(const WheelIndex& index, const std::string& project) const;
 
   const Mirrors& mirrors_;
   std::vector<WheelIndex> indexes_;
