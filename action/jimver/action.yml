@@ -88,6 +88,13 @@ runs:
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
         CUDAUP_FLAVOUR: jimver
+    - name: Link /usr/local/cuda
+      if: runner.os == 'Linux' && steps.install.outputs.path
+      shell: sh
+      run: sh "$GITHUB_ACTION_PATH/link.sh"
+      env:
+        CUDAUP_RELEASE: ${{ steps.install.outputs.release }}
+        CUDA_PATH: ${{ steps.install.outputs.path }}
     - name: Pack for the cache
       id: pack
       if: steps.install.outputs.save == 'true'

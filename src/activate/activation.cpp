@@ -55,6 +55,7 @@ class Builder {
     add_search_paths();
     add_compiler();
     add_libraries();
+    add_variables_of_findings();
     if (!result_.code.empty()) {
       add_architectures();
     }
@@ -83,6 +84,16 @@ class Builder {
       set_to(name, result_.root);
     }
     set_to(is_windows() ? versioned_path_variable(result_.release) : "CUDA_LIBRARY_PATH", result_.root);
+  }
+
+  // Whoever reads these cuts them at spaces.
+  void add_variables_of_findings() {
+    const auto root = toolkit_.root.generic_string();
+    if (options_.reaches_every_build && root.find_first_of(shell_characters + " #") == std::string::npos) {
+      for (const auto& variable : options_.variables) {
+        put_first(variable.name, {replace_all(variable.flag, "{root}", root)}, prepend_flag);
+      }
+    }
   }
 
   void add_architectures() {
@@ -123,7 +134,7 @@ class Builder {
     }
     const auto own_libraries = first_existing(toolkit_, {layout_.lib, "lib64", "lib"});
     put_first("PKG_CONFIG_PATH", {os::display(toolkit_.root / "pkgconfig")});
-    put_first("LIBRARY_PATH", {own_libraries, stubs_dir(toolkit_)});
+    put_first("LIBRARY_PATH", {hidden_from_cmake(own_libraries), stubs_dir(toolkit_)});
     // For find_library, which knows nothing of stubs. A real library goes before its stub.
     if (!wanted_.stubbed_libraries().empty()) {
       put_first("CMAKE_LIBRARY_PATH", {own_libraries, stubs_dir(toolkit_)});
@@ -162,11 +173,23 @@ class Builder {
     let_cmake_give_run_paths(folder);
   }
 
-  // CMake gives no run path for a folder that it takes to be the compiler's own, as LIBRARY_PATH makes it.
+  // A program that is built on link stubs is to run elsewhere.
+  [[nodiscard]] bool builds_run_here() const {
+    return result_.target == nullptr && (!options_.library_path || wanted_.stubbed_libraries().empty());
+  }
+
+  // CMake gives no run path for a folder on LIBRARY_PATH, and before 3.27 cannot be told to. It reads ".." without
+  // following the link lib64, so by this name the linker finds the folder and CMake does not.
+  [[nodiscard]] std::string hidden_from_cmake(const std::string& folder) const {
+    const Path own(layout_.lib);
+    const auto detour = toolkit_.root / "lib64" / ".." / ".." / own.parent_path().filename() / own.filename();
+    std::error_code absent;
+    return builds_run_here() && fs::equivalent(detour, folder, absent) ? os::display(detour) : folder;
+  }
+
+  // nvcc names the folder too, so CMake takes it to be the compiler's own.
   void let_cmake_give_run_paths(const std::string& folder) {
-    // A program that is built on link stubs is to run elsewhere.
-    if (folder.empty() || result_.target != nullptr ||
-        (options_.library_path && !wanted_.stubbed_libraries().empty())) {
+    if (folder.empty() || !builds_run_here()) {
       return;
     }
     for (const char* language : {"C", "CXX", "CUDA"}) {

@@ -43,6 +43,7 @@ struct ActivationOptions {
   bool compat = false;
   bool reaches_every_build = false;  // it may set variables that every compiler and linker reads
   bool has_driver = true;
+  std::vector<ToolkitVariable> variables;
 };
 
 Activation activate(const Toolkit& toolkit, const Plan& plan, const ActivationOptions& options);

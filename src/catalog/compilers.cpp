@@ -51,6 +51,10 @@ static void from_json(const Json& json, CompilerFacts::VisualStudio& row) {
       .finish();
 }
 
+static void from_json(const Json& json, CompilerFacts::ClangForCuda& row) {
+  data::Row(json).required("since", row.since).required("oldest", row.oldest).finish();
+}
+
 void from_json(const Json& json, CompilerFacts& facts) {
   data::Row(json)
       .required("families", facts.families)
@@ -60,6 +64,7 @@ void from_json(const Json& json, CompilerFacts& facts) {
       .required("bad_pairs", facts.bad_pairs)
       .required("visual_studio", facts.visual_studio)
       .required("header_repairs", facts.header_repairs)
+      .required("clang_for_cuda", facts.clang_for_cuda)
       .finish();
 }
 
@@ -69,6 +74,15 @@ const CompilerFacts::Hosts& CompilerFacts::hosts_at(const Version& release) cons
 
 const CompilerFacts::Standard* CompilerFacts::standard(int year) const {
   return find_first(standards, [&](const Standard& row) { return row.year == year; });
+}
+
+std::string CompilerFacts::objection_to_clang(const Version& clang, const Version& release) const {
+  const auto& oldest = data::row_at(clang_for_cuda, release).oldest;
+  if (clang.newest() >= oldest) {
+    return "";
+  }
+  return "clang " + clang.text() + " cannot be the CUDA compiler for CUDA " + release.series() +
+         ", whose headers need clang " + oldest.text() + " or later";
 }
 
 const CompilerFacts& compiler_facts() {

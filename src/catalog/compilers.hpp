@@ -38,6 +38,11 @@ struct CompilerFacts {
     Version glibc;
     Strings functions;
   };
+  // clang can compile CUDA without nvcc, but only with headers that it knows.
+  struct ClangForCuda {
+    Version since;
+    Version oldest;
+  };
   struct VisualStudio {
     std::string year;
     std::string product;  // the 17 of "17.10"
@@ -53,9 +58,12 @@ struct CompilerFacts {
   std::vector<BadPair> bad_pairs;
   std::vector<VisualStudio> visual_studio;
   std::vector<HeaderRepair> header_repairs;
+  std::vector<ClangForCuda> clang_for_cuda;
 
   [[nodiscard]] const Hosts& hosts_at(const Version& release) const;
   [[nodiscard]] const Standard* standard(int year) const;
+  // Empty where that clang can be the CUDA compiler.
+  [[nodiscard]] std::string objection_to_clang(const Version& clang, const Version& release) const;
 };
 
 void from_json(const nlohmann::json& json, CompilerFacts& facts);

@@ -8,6 +8,10 @@ static void from_json(const Json& json, CondaFacts::GccForClang& row) {
   data::Row(json).required("since", row.since).required("gcc", row.gcc).finish();
 }
 
+static void from_json(const Json& json, CondaFacts::CxxLibrary& row) {
+  data::Row(json).required("since", row.since).required("number", row.number).finish();
+}
+
 static void from_json(const Json& json, CondaFacts::Download& row) {
   data::Row(json)
       .required("processor", row.processor)
@@ -23,6 +27,7 @@ void from_json(const Json& json, CondaFacts& facts) {
       .required("subdirs", facts.subdirs)
       .required("packages", facts.packages)
       .required("gcc_for_clang", facts.gcc_for_clang)
+      .required("cxx_libraries", facts.cxx_libraries)
       .required("runtime_libraries", facts.runtime_libraries)
       .required("micromamba", facts.micromamba)
       .finish();
@@ -30,6 +35,10 @@ void from_json(const Json& json, CondaFacts& facts) {
 
 const std::string& CondaFacts::gcc_for(const Version& clang) const {
   return data::row_at(gcc_for_clang, clang).gcc;
+}
+
+int CondaFacts::cxx_library_of(const Version& gcc) const {
+  return data::row_at(cxx_libraries, gcc).number;
 }
 
 const CondaFacts& conda_facts() {

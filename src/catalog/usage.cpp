@@ -17,6 +17,10 @@ static void from_json(const Json& json, UsageFacts::Row& row) {
       .finish();
 }
 
+static void from_json(const Json& json, UsageFacts::DroppedNames& row) {
+  data::Row(json).required("names", row.names).required("cuda", row.cuda).optional("arguments", row.arguments).finish();
+}
+
 void from_json(const Json& json, UsageFacts& facts) {
   data::Row(json)
       .required("components", facts.components)
@@ -32,6 +36,13 @@ void from_json(const Json& json, UsageFacts& facts) {
       .required("link_assignments", facts.link_assignments)
       .required("build_programs", facts.build_programs)
       .required("cuda_by_cudarc", facts.cuda_by_cudarc)
+      .required("architecture_variables", facts.architecture_variables)
+      .required("cuda_by_architecture_helper", facts.cuda_by_architecture_helper)
+      .required("cuda_by_standard_of_cccl", facts.cuda_by_standard_of_cccl)
+      .required("dropped_names", facts.dropped_names)
+      .required("version_macros", facts.version_macros)
+      .required("makefiles", facts.makefiles)
+      .required("lines_that_need_their_path", facts.lines_that_need_their_path)
       .required("build_folders", facts.build_folders)
       .required("build_folder_marks", facts.build_folder_marks)
       .finish();

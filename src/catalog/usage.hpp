@@ -19,6 +19,12 @@ struct UsageFacts {
     std::string soname_is;  // "cuda" or "own": whose major version ends a SONAME
     std::map<std::string, VersionRange> cuda_by_soname;  // where it is neither
   };
+  // Functions and fields that later releases lack.
+  struct DroppedNames {
+    Strings names;
+    VersionRange cuda;          // the releases that have them
+    std::size_t arguments = 0;  // where only the form with that many is gone
+  };
   struct Linked {
     const Row* row = nullptr;
     bool is_static = false;  // so that `no-static` would leave it out
@@ -43,7 +49,14 @@ struct UsageFacts {
   Strings link_assignments;  // as in rustc-link-lib=static=cublas
   Strings build_programs;    // tools outside the compiler that builds run
   std::map<std::string, VersionRange>
-      cuda_by_cudarc;  // from each version of that crate on, the releases that it builds with
+      cuda_by_cudarc;              // from each version of that crate on, the releases that it builds with
+  Strings architecture_variables;  // globs
+  std::map<std::string, VersionRange> cuda_by_architecture_helper;  // functions that fix the list themselves
+  std::map<std::string, VersionRange> cuda_by_standard_of_cccl;     // the releases whose Thrust and CUB take that C++
+  std::vector<DroppedNames> dropped_names;
+  Strings version_macros;
+  Strings makefiles;                   // globs, in lower case
+  Strings lines_that_need_their_path;  // globs of a line up to the end of a path such as /usr/local/cuda/bin/nvcc
   Strings build_folders;
   Strings build_folder_marks;
 };

@@ -50,6 +50,9 @@ class Decider {
     if (!is_for_this_machine(purpose_)) {
       return fresh_install();
     }
+    if (auto kept = toolkit_of_build_folder()) {
+      return std::move(*kept);
+    }
     if (auto found = settings_.upgrade ? std::nullopt : serving_tree()) {
       auto completed = wants_completing(*found) ? completion_if_reachable(found->toolkit) : std::nullopt;
       return completed ? std::move(*completed) : use(std::move(*found), "it is installed, and satisfies the request");
@@ -147,6 +150,24 @@ class Decider {
     });
     situation_.environment.supply(plan.selection);
     return match_plan(tree, std::move(plan), situation_);
+  }
+
+  // A build folder cannot change its toolkit, so that one goes first wherever the request allows it.
+  std::optional<Decision> toolkit_of_build_folder() {
+    if (!user_.configured_toolkit || settings_.upgrade || settings_.prefix) {
+      return std::nullopt;
+    }
+    const auto trees = trees_for(situation_, request_.releases(), context_);
+    const auto* tree = find_first(trees, [&](const Toolkit& one) {
+      std::error_code absent;
+      return fs::equivalent(one.root, *user_.configured_toolkit, absent);
+    });
+    const std::string why = "the build folder was configured with it";
+    if (auto found = tree != nullptr ? match(*tree, request_, situation_) : std::nullopt) {
+      return use(std::move(*found), why);
+    }
+    auto plan = tree != nullptr && may_grow(*tree, situation_) ? plan_beside(*tree) : std::nullopt;
+    return plan ? std::optional(install(std::move(*plan), tree, why)) : std::nullopt;
   }
 
   std::optional<Match> serving_tree() {

@@ -31,7 +31,7 @@ using Decision = std::variant<UseInstalled, Install>;
 // The one place that says which toolkit a command means. In order, it is:
 //  1. the one that SPEC names outright;
 //  2. the lock's, with anything that flags add taken from the locked release;
-//  3. the best installed one of its owner's that satisfies the request;
+//  3. the best installed one of its owner's that satisfies the request, and first of all a build folder's own;
 //  4. an installed release that fits: its owner's tree gains what is missing, or the owner gets a tree of that release;
 //  5. the first release that fits. An upgrade starts here, and carries components over.
 // It writes nothing but cached manifests, and uses the network only where it decides to install. Where the purpose

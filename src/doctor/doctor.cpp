@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/switching.hpp"
+#include "catalog/compilers.hpp"
 #include "choose/named_toolkits.hpp"
 #include "doctor/rival_toolkits.hpp"
 #include "jobs/activating.hpp"
@@ -52,6 +53,11 @@ void examine(UseInstalled installed, Checkup& checkup, Context& context) {
   append(checkup.findings, check_active_python(activation, environment));
   append(checkup.findings, check_link_files(activation, installed.toolkit.selection));
   append(checkup.findings, check_driver_fit(checkup.driver, activation));
+  if (const auto& clang = compiler.compiler; clang && clang->family == "clang") {
+    if (auto objection = compiler_facts().objection_to_clang(clang->version, activation.release); !objection.empty()) {
+      checkup.findings.push_back({false, std::move(objection), "compile CUDA with nvcc"});
+    }
+  }
   if (!compiler.problem.empty()) {
     checkup.findings.push_back({true, compiler.problem, compiler.advice});
     checkup.kernel = "not tried, for want of a host compiler";

@@ -93,15 +93,24 @@ void write_scripts(const Path& folder, const Compiler& compiler) {
   const auto prefix = folder / "conda";
   const bool is_gcc = compiler.family == "gcc";
   const auto word = [](const Path& path) { return shell_quoted(path.string()); };
-  const auto own_options =
+  auto own_options =
       is_gcc ? ""
              : fmt::format("--target={} --gcc-toolchain={} -B{}", triple, word(prefix), word(prefix / triple / "bin"));
+  // conda's .cfg files add the environment's include/ and lib/, which hide the system's iconv and zlib.
+  constexpr unsigned first_clang_with_option = 16;
+  if (!is_gcc && compiler.version[0] >= first_clang_with_option) {
+    own_options += " --no-default-config";
+  }
+  const auto gcc = is_gcc ? compiler.version : Version::parse(conda_facts().gcc_for(compiler.version));
   os::make_folders(folder / "bin");
+  os::make_folders(folder / "runtime" / "system");
+  os::write_new_file(folder / "runtime" / "system" / "libstdc++.so", "INPUT(-l:libstdc++.so.6)\n");
   for (const std::string name : {is_gcc ? "g++" : "clang++", is_gcc ? "gcc" : "clang"}) {
     const auto program = conda_program(folder, compiler, name);
     const auto settings = fmt::format(
-        "#!/bin/sh\nprogram={} runtime={} own_root={} multiarch={}-linux-gnu\nset -- {} \"$@\"\n", word(program),
-        word(folder / "runtime"), word(prefix / triple / "sysroot"), os::processor_name(), own_options);
+        "#!/bin/sh\nprogram={} runtime={} own_root={} multiarch={}-linux-gnu cxx_library={}\nset -- {} \"$@\"\n",
+        word(program), word(folder / "runtime"), word(prefix / triple / "sysroot"), os::processor_name(),
+        conda_facts().cxx_library_of(gcc), own_options);
     os::write_new_file(folder / "bin" / name, settings + std::string(embedded("src/host/compiler.sh")),
                        {.executable = true});
   }

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "catalog/compilers.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/system.hpp"
 #include "catalog/usage.hpp"
 #include "host/machine.hpp"
 #include "host/visual_studio.hpp"
+#include "os/files.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
 
@@ -28,6 +30,17 @@ bool has_driver_library() {
   return std::ranges::any_of(system_facts().driver_folders, [](const std::string& folder) {
     return os::status(replace_all(folder, "{processor}", os::processor_name()) + "libcuda.so.1").has_value();
   });
+}
+
+Strings objections_to(const FixedFolder& fixed, const Toolkit& toolkit) {
+  std::error_code absent;
+  const bool is_taken = fs::exists(fixed.folder, absent);
+  if (is_taken ? fs::equivalent(fixed.folder, toolkit.root, absent) : !fixed.is_needed) {
+    return {};
+  }
+  return {fmt::format("{} expects CUDA in {}, {}; if the build needs it there: sudo ln -sfnT {} {}", fixed.where,
+                      fixed.folder, is_taken ? "which is another toolkit" : "which does not exist",
+                      shell_word(os::display(toolkit.root)), shell_word(fixed.folder))};
 }
 
 Strings objections_of_cmake(const std::vector<GpuCode>& code) {
@@ -82,7 +95,16 @@ Activation activation_for(const UseInstalled& installed, Scope scope, Context& c
                             .allow_unsupported_compiler = request.allow_unsupported_compiler,
                             .library_path = request.library_path.value_or(scope == Scope::cuda_work),
                             .reaches_every_build = scope == Scope::cuda_work,
-                            .has_driver = scope != Scope::cuda_work || has_driver_library()};
+                            .has_driver = scope != Scope::cuda_work || has_driver_library(),
+                            .variables = request.expectations.variables};
+  if (const auto& fixed = request.expectations.fixed_folder; fixed && scope == Scope::cuda_work && !os::is_windows()) {
+    append(warnings, objections_to(*fixed, installed.toolkit));
+  }
+  if (const auto& where = request.expectations.native_gpu; !where.empty() && !options.has_driver && !os::is_windows() &&
+                                                           installed.plan.code.empty() && !os::variable("CUDAARCHS")) {
+    warnings.push_back(where +
+                       " may build for the GPU of this machine, which has none; if so, add --arch 80 or the like");
+  }
   if (choice.compiler && choice.differs_from_cxx && !os::is_windows()) {
     pass_compiler_on(*choice.compiler, scope, context.compilers(), options);
   }
@@ -118,6 +140,29 @@ Path stub_driver_folder(const Toolkit& toolkit) {
                 "--stub-driver needs a Linux toolkit that cudaup installed with cudart, and without --runtime-only");
   }
   return (toolkit.root / stub).parent_path();
+}
+
+void warn_of_clang_as_cuda_compiler(const Strings& command, const Version& release, Context& context) {
+  const auto words = split(join(command, " "), " \t\n;&\"'");
+  const auto is_cuda = [](const std::string& word) { return matches_any(word, {"cuda", "-xcuda", "*.cu"}); };
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const auto& word = words[i];
+    const auto name = word.substr(word.find('=') + 1);
+    const bool is_named_for_cuda =
+        matches_any(word, {"-DCMAKE_CUDA_COMPILER=*", "-DCMAKE_CUDA_COMPILER:*", "CUDACXX=*"});
+    const bool is_run_on_cuda =
+        name == word && (i == 0 || words[i - 1] != "-ccbin") && std::ranges::any_of(words, is_cuda);
+    if (!Path(name).filename().string().starts_with("clang") || !(is_named_for_cuda || is_run_on_cuda)) {
+      continue;
+    }
+    const auto path = is_path(name) ? os::absolute(name) : os::find_program(name, os::variable("PATH").value_or(""));
+    const auto clang = path ? context.compilers().probe(*path) : std::nullopt;
+    if (const auto objection = clang ? compiler_facts().objection_to_clang(clang->version, release) : "";
+        !objection.empty()) {
+      context.reporter.warn(objection + "; use nvcc, a newer clang or an older CUDA");
+    }
+    return;
+  }
 }
 
 Path visual_studio_record(const Path& root) {

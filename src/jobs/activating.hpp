@@ -20,6 +20,9 @@ Activation activation_for(const UseInstalled& installed, Scope scope, Context& c
 
 // The folder in which the driver's stubs have the names that the loader looks for.
 Path stub_driver_folder(const Toolkit& toolkit);
+
+// Where the command compiles CUDA with a clang that cannot read this release.
+void warn_of_clang_as_cuda_compiler(const Strings& command, const Version& release, Context& context);
 // Where the copies that were made into Visual Studio are noted.
 Path visual_studio_record(const Path& root);
 

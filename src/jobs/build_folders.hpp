@@ -6,7 +6,10 @@
 
 namespace cudaup {
 
-// CMake keeps the toolkit that a build folder was configured with, whatever is active later.
+// CMake and Meson keep the toolkit that a build folder was configured with, whatever is active later.
+
+// The root of the toolkit with which the command's build folder was configured, if it has one.
+std::optional<Path> configured_toolkit(const Strings& command);
 
 // Empty where the folder is no build folder, or uses the toolkit at `root`.
 std::optional<Error> other_toolkit_of_build_folder(const Path& folder, const Path& root);

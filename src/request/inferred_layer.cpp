@@ -56,6 +56,7 @@ class LayerMaker {
   Layer make() {
     layer_.request.claims = inference_.claims;
     layer_.request.bounds = inference_.bounds;
+    layer_.request.expectations = inference_.expectations;
     std::erase_if(layer_.request.bounds,
                   [&](const ReleaseBound& bound) { return bound.is_from_architecture && given_.names(WordId::arch); });
     add_filters();

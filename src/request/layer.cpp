@@ -65,6 +65,7 @@ void add_found(const Layer& inferred, Layer& merged) {
   append(merged.request.components, found);
   append(merged.request.claims, inferred.request.claims);
   append(merged.request.bounds, inferred.request.bounds);
+  merged.request.expectations.add(inferred.request.expectations);
   append(merged.notes, inferred.notes);
 }
 

@@ -41,7 +41,11 @@ bool wants_every_library(const UserRequest& user) {
 UserRequest combine(const Layer& flags, std::optional<Inference> inference, const Layer& below,
                     std::optional<Lock> lock) {
   UserRequest user{inference ? merge({flags, inferred_layer(*inference, flags, below), below}) : merge({flags, below}),
-                   flags.words, std::nullopt, std::move(lock), std::move(inference)};
+                   flags.words,
+                   std::nullopt,
+                   std::move(lock),
+                   std::nullopt,
+                   std::move(inference)};
   auto& request = user.request;
   narrow_release(user, user.lock ? std::optional(user.lock->release()) : std::nullopt);
   if (user.lock && user.lock->keeps_static_libraries && !request.static_libraries) {

@@ -29,7 +29,8 @@ struct UserRequest : Layer {
   Words flags;  // as they were typed
   std::optional<Project> project;
   std::optional<Lock> lock;
-  std::optional<Inference> inference;  // from --for
+  std::optional<Path> configured_toolkit;  // that of the build folder which `run` is to work in
+  std::optional<Inference> inference;      // from --for
 };
 
 // What a command reads besides its flags.

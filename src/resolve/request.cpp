@@ -4,6 +4,16 @@
 
 namespace cudaup {
 
+void Expectations::add(const Expectations& other) {
+  for (const auto& variable : other.variables) {
+    add_once(variables, variable);
+  }
+  if (other.fixed_folder && (!fixed_folder || (other.fixed_folder->is_needed && !fixed_folder->is_needed))) {
+    fixed_folder = other.fixed_folder;
+  }
+  native_gpu = native_gpu.empty() ? other.native_gpu : native_gpu;
+}
+
 const VersionRange& Request::releases() const {
   static const VersionRange all;
   const auto* range = std::get_if<VersionRange>(&cuda);

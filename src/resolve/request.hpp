@@ -27,6 +27,31 @@ struct ReleaseBound {
   bool is_from_architecture = false;  // `arch` then takes its place
 };
 
+// A variable by which something that --for names is told where the toolkit is.
+struct ToolkitVariable {
+  bool operator==(const ToolkitVariable&) const = default;
+
+  std::string name;  // it holds flags, and gains this one
+  std::string flag;  // "{root}" stands for the toolkit's folder
+};
+
+// A folder such as /usr/local/cuda, where a build file expects the toolkit.
+struct FixedFolder {
+  std::string folder;
+  std::string where;       // the file and line
+  bool is_needed = false;  // else the build does without it, given cudaup's variables
+};
+
+// What a build or a framework expects of its surroundings, besides the toolkit's usual variables.
+struct Expectations {
+  // The first of each kind stands, but a folder that is needed goes before one that is not.
+  void add(const Expectations& other);
+
+  std::vector<ToolkitVariable> variables;
+  std::optional<FixedFolder> fixed_folder;
+  std::string native_gpu;  // the file and line that build for the GPU of this machine
+};
+
 // What was asked for, as values. `parse_request` makes one from words.
 struct Request {
   // The values that are to come from this machine. They stay marked once they have been filled in.
@@ -71,6 +96,7 @@ struct Request {
   std::vector<ComponentRequest> without;
   std::vector<ReleaseClaim> claims;  // the first is preferred
   std::vector<ReleaseBound> bounds;
+  Expectations expectations;
   ArchList arch;
   // Any one of them will do. There are several only where they are all that this machine has.
   std::vector<Compiler> compilers;

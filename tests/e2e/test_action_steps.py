@@ -5,7 +5,7 @@ import re
 import stat
 
 import pytest
-from rig.box import LIB, NVCC, WINDOWS, local
+from rig.box import ROOT, LIB, NVCC, WINDOWS, local
 from test_platforms import windows
 
 
@@ -151,3 +151,16 @@ def test_an_empty_list_of_sub_packages_is_the_whole_toolkit(box, runner):
         env={"CUDAUP_INPUTS": '{"cuda": "12.8.1", "sub-packages": "[]"}', "CUDAUP_FLAVOUR": "jimver"},
     )
     assert "libcublas" in runner("GITHUB_STEP_SUMMARY") and "nvcc" in runner("GITHUB_STEP_SUMMARY")
+
+
+@pytest.mark.native
+def test_the_jimver_flavour_links_the_usual_folders_but_replaces_no_other_toolkit(box):
+    def link(release):
+        env = {"CUDAUP_LINK_FOLDER": box.cwd, "CUDAUP_RELEASE": release, "CUDA_PATH": box.install(release)}
+        return box.shell(f"sh {ROOT}/action/jimver/link.sh", env=env).stdout
+
+    assert link("12.8.1") == link("13.0.2") == ""
+    assert [(box.cwd / name).resolve().name for name in ("cuda-12.8", "cuda")] == ["12.8.1", "13.0.2"]
+    (box.cwd / "cuda").unlink()
+    (box.cwd / "cuda").symlink_to(box.bin)
+    assert "another toolkit" in link("12.8.1") and (box.cwd / "cuda").resolve() == box.bin

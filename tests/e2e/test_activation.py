@@ -1,5 +1,6 @@
 """env, run and the formats, each in its real consumer."""
 
+import os
 import json
 import sys
 
@@ -31,7 +32,8 @@ def test_the_variables(box):
     lib = f"{root}/targets/x86_64-linux/lib"
     assert {env[name] for name in ("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT")} == {str(root)}
     assert (env["CUDACXX"], env["PATH"].split(":")[0]) == (f"{root}/bin/nvcc", f"{root}/bin")
-    assert (env["LD_LIBRARY_PATH"], env["LIBRARY_PATH"]) == (lib, f"{lib}:{lib}/stubs")
+    assert env["LD_LIBRARY_PATH"] == lib
+    assert [os.path.realpath(folder) for folder in env["LIBRARY_PATH"].split(":")] == [lib, f"{lib}/stubs"]
     assert (env["CUDAARCHS"], env["TORCH_CUDA_ARCH_LIST"]) == ("86-real;100a-real;90", "8.6;10.0a;9.0+PTX")
     assert "CUDAARCHS" not in box.json("env", "12.8", env=env)
     assert "LD_LIBRARY_PATH" not in box.json("env", "12.8", "--library-path=false")

@@ -67,9 +67,9 @@ def test_the_newest_supported_gcc_is_fetched_once_and_serves_cuda_and_cxx(laptop
     assert fetched(laptop) == ["gcc-13.4.0"]
     env = laptop.json("env", "12.8", "--fetch-compiler")
     assert env["NVCC_CCBIN"] == env["CUDAHOSTCXX"] == env["CXX"] and env["CC"].endswith("gcc-13.4.0/bin/gcc")
-    linked, compiled = (laptop.shell(f"{env['CXX']} a.cpp {flag}").stdout for flag in ("", "-c"))
+    linked, compiled = (laptop.shell(f"{env['CXX']} a.cpp {flag}").stdout for flag in ("-fopenmp", "-c"))
     assert "--sysroot=/ " in linked and "-rpath" not in compiled
-    assert os.listdir(linked.strip().split("-rpath,")[1]) == ["libstdc++.so.6"]
+    assert sorted(os.listdir(linked.strip().split("-rpath,")[1])) == ["libstdc++.so.6", "system"]
     laptop.run("run", "12.8", "--fetch-compiler", "--", "nvcc")
     assert conda_calls(laptop) == ["search", "create"]
 

@@ -25,9 +25,11 @@ class RunCommand : public Command {
     if (command.empty()) {
       throw Error(Fault::input, "no command was given", "put it after --, as in: cudaup run 12.9 -- nvcc --version");
     }
-    const auto [provided, in_use] =
-        provide_and_hold(read_request(words_, settings_, Purpose::run, context), settings_, context);
+    auto user = read_request(words_, settings_, Purpose::run, context);
+    user.configured_toolkit = configured_toolkit(command);
+    const auto [provided, in_use] = provide_and_hold(user, settings_, context);
     require_build_folder_fits(command, provided.toolkit.root);
+    warn_of_clang_as_cuda_compiler(command, provided.plan.selection.release, context);
     auto environment = switched(os::environment(), activation_for(provided, Scope::cuda_work, context));
     environment["CUDAUP_NO_HOOK"] = "1";  // A shell that is the command keeps this toolkit.
     if (stub_driver_) {

@@ -5,11 +5,14 @@
 #include <cctype>
 
 #include "catalog/architectures.hpp"
+#include "catalog/releases.hpp"
+#include "catalog/system.hpp"
+#include "request/infer/dropped_names.hpp"
 
 namespace cudaup {
 namespace {
 
-constexpr std::size_t longest_call = 4 * kibibyte;
+constexpr std::size_t longest_lead = 200;
 
 bool is_in_token(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains(std::string_view("_-:./@"), letter);
@@ -37,23 +40,6 @@ std::string with_comments_blanked(std::string_view text) {
     at = end - 1;
   }
   return code;
-}
-
-// What the bracket at the start of `text` holds, as in `(a b)` or `= [a, b]`. Empty where there is none.
-std::string_view bracketed(std::string_view text) {
-  text = text.substr(0, longest_call);
-  const auto open = text.find_first_not_of(" \t=\"'");
-  if (open == nowhere || !contains(std::string_view("([{"), text[open])) {
-    return {};
-  }
-  int depth = 0;
-  for (auto at = open; at < text.size(); ++at) {
-    depth += contains(std::string_view("([{"), text[at]) ? 1 : contains(std::string_view(")]}"), text[at]) ? -1 : 0;
-    if (depth == 0) {
-      return text.substr(0, at);
-    }
-  }
-  return text;
 }
 
 Strings words_in(std::string_view text) {
@@ -85,8 +71,11 @@ class BuildFileScanner {
         read_library();
         read_version();
         read_architectures();
+        read_fixed_path();
+        read_standard();
       }
     }
+    add_bound_of_known_releases();
     return std::move(found_);
   }
 
@@ -94,12 +83,22 @@ class BuildFileScanner {
   [[nodiscard]] std::string_view rest() const { return code_.substr(at_ + token_.size(), longest_call); }
   [[nodiscard]] std::string_view rest_of_line() const { return rest().substr(0, rest().find('\n')); }
 
+  // What stands before the token on its line.
+  [[nodiscard]] std::string_view lead() const {
+    const auto before = code_.substr(at_ - std::min(at_, longest_lead), std::min(at_, longest_lead));
+    return before.substr(before.rfind('\n') + 1);
+  }
+
   void follow_conditions() {
     const auto is_about_the_version = [&] {
       return matches_any(lower(rest_of_line()), {"*version*", "*major*", "*_ver*"});
     };
     if (!folded_.starts_with("if") && !folded_.starts_with("el") && !folded_.starts_with("end")) {
       return;
+    }
+    for (const auto& word : is_about_the_version() ? words_in(rest_of_line()) : Strings{}) {
+      // 12.4, 124 and 12040 all start with the major.
+      newest_compared_major_ = std::max(newest_compared_major_, parse_number(word.substr(0, 2)).value_or(0));
     }
     if (contains(Strings{"if", "ifeq", "ifneq", "ifdef", "ifndef"}, folded_)) {
       const bool continues_else = code_.substr(0, at_).ends_with("else ") && !conditions_.empty();
@@ -217,30 +216,90 @@ class BuildFileScanner {
   void builds_for(std::string_view name) {
     const auto* architecture = architecture_facts().find(
         static_cast<int>(parse_number(name.substr(0, name.find_first_not_of(digits))).value_or(0) % 1000));
-    if (architecture != nullptr && architecture->twin == 0) {
+    // Behind a condition, one that no release here builds for is there for the toolkits of long ago.
+    if (architecture == nullptr || architecture->twin != 0 ||
+        (!conditions_.empty() && architecture->cuda.anchor() < release_facts().releases.front().since &&
+         !architecture->cuda.holds(release_facts().releases.front().since))) {
+      return;
+    }
+    if (!contains(conditions_, true)) {
       bound([&] { return architecture->cuda; }, fmt::format("builds for sm_{}, which needs", architecture->name), false,
             true);
+    } else if (!architecture->cuda.holds(release_facts().newest()) &&
+               (fitted_.architecture == nullptr || architecture->number > fitted_.architecture->number)) {
+      fitted_ = {architecture, lines_.line_at(at_)};
+    }
+  }
+
+  // A build that asks for the version fits its architectures to it, but only for the releases that it has heard of.
+  void add_bound_of_known_releases() {
+    const auto* dropped = fitted_.architecture;
+    if (dropped != nullptr && newest_compared_major_ >= release_facts().releases.front().since[0] &&
+        dropped->cuda.holds(Version::parse(std::to_string(newest_compared_major_)))) {
+      found_.bounds.push_back(
+          {{dropped->cuda,
+            fmt::format("builds for sm_{}, which needs CUDA {}", dropped->name, dropped->cuda.in_words()), false, true},
+           fitted_.line});
     }
   }
 
   void read_architectures() {
-    // A build that asks for the version fits its architectures to it.
-    if (contains(conditions_, true)) {
-      return;
-    }
     if (std::string_view name = token_; take_prefix(name, "compute_") || take_prefix(name, "sm_")) {
-      if (matches_any(code_.substr(at_ - std::min<std::size_t>(at_, 5), std::min<std::size_t>(at_, 5)),
-                      {"arch=", "arch "})) {
+      // --cuda-gpu-arch is clang's.
+      if (matches_any(lead(), {"*arch=", "*arch "}) && !matches_any(lead(), {"*-gpu-arch="})) {
         builds_for(name);
       }
-    } else if (token_.ends_with("CUDA_ARCHITECTURES")) {
-      for (const auto& word : words_in(rest_of_line().substr(0, rest_of_line().find(')')))) {
-        if (!starts_with_digit(word)) {
-          break;
-        }
-        builds_for(word);
+    } else if (const auto found = usage_facts().cuda_by_architecture_helper.find(folded_);
+               found != usage_facts().cuda_by_architecture_helper.end()) {
+      bound([&] { return found->second; }, "calls " + folded_ + ", whose architectures need", false, true);
+    } else if (token_.front() != folded_.front() && matches_any(token_, usage_facts().architecture_variables)) {
+      const auto words = split(rest_of_line().substr(0, rest_of_line().find(')')), "?:=;\"' \t\r");
+      if (!words.empty() && words.front() == "native" && found_.native_gpu_line == 0) {
+        found_.native_gpu_line = lines_.line_at(at_);
       }
+      std::for_each(words.begin(), std::ranges::find_if_not(words, starts_with_digit),
+                    [&](const std::string& word) { builds_for(word); });
     }
+  }
+
+  void read_standard() {
+    const bool is_flag = (folded_ == "-std" || folded_ == "--std") && rest().size() > 1;
+    if (!is_flag && !matches_any(folded_, {"*cxx_standard", "*cuda_standard", "cxx_std_*", "cuda_std_*", "cpp_std"})) {
+      return;
+    }
+    constexpr std::size_t furthest = 12;
+    const auto text = code_.substr(at_, token_.size() + furthest);
+    const auto number = text.substr(std::min(text.find_first_of(digits), text.size()), 2);
+    const auto year = static_cast<int>(parse_number(number).value_or(0));
+    constexpr int last_century = 89;
+    if (year > found_.standard && year < last_century && (!is_flag || contains(text, '+'))) {
+      found_.standard = year;
+      found_.standard_line = lines_.line_at(at_);
+    }
+  }
+
+  void read_fixed_path() {
+    constexpr std::size_t most_paths = 50;
+
+    auto path = token_.substr(token_.starts_with("-I") || token_.starts_with("-L") ? 2 : 0);
+    const auto name = path.starts_with('/') ? path.find("/cuda") : nowhere;
+    const auto folder = path.substr(0, name == nowhere ? 0 : path.find('/', name + 1));
+    if (folder.empty() || !matches_any(folder, system_facts().toolkit_folders) ||
+        found_.fixed_paths.size() >= most_paths) {
+      return;
+    }
+    auto words = split(lead(), " \t:?=\"");
+    std::erase(words, "export");
+    const bool is_assignment = words.size() == 1 && contains(lead(), '=') && path == token_ &&
+                               split(rest_of_line(), "\"").empty() && std::ranges::all_of(words.front(), is_in_token);
+    take_suffix(path, "/");
+    found_.fixed_paths.push_back(
+        {.folder = std::string(folder),
+         .rest = std::string(path.substr(folder.size())),
+         .variable = is_assignment ? words.front() : "",
+         .is_default = contains(lead(), '?'),
+         .is_needed = matches_any(std::string(lead()) + std::string(token_), usage_facts().lines_that_need_their_path),
+         .line = lines_.line_at(at_)});
   }
 
   std::string blanked_;
@@ -250,11 +309,24 @@ class BuildFileScanner {
   std::string_view token_;
   std::string folded_;
   std::vector<bool> conditions_;  // for each open `if`, whether it is about a version
+  std::uint64_t newest_compared_major_ = 0;
+  struct {
+    const Architecture* architecture = nullptr;  // the newest that those conditions name and the newest release lacks
+    std::size_t line = 0;
+  } fitted_;
   std::size_t link_list_end_ = 0;
   FileFindings found_;
 };
 
 }  // namespace
+
+FileFindings read_source_file(std::string_view text, bool is_cuda) {
+  FileFindings found{uses_in_source(text)};
+  if (is_cuda || !found.uses.empty()) {
+    add_bound_of_dropped_names(text, found);
+  }
+  return found;
+}
 
 FileFindings read_build_file(std::string_view text) {
   return BuildFileScanner(text).scan();
@@ -268,6 +340,9 @@ FileFindings read_go_file(std::string_view text) {
   }
   auto found = read_build_file(preamble);
   append(found.uses, uses_in_source(preamble));
+  if (!found.uses.empty()) {
+    add_bound_of_dropped_names(text, found);
+  }
   return found;
 }
 

@@ -72,6 +72,7 @@ void Inference::add(Inference other) {
                 "make a toolkit for each");
   }
   append(bounds, other.bounds);
+  expectations.add(other.expectations);
   has_sources |= other.has_sources;
   python_folder = is_python() ? python_folder : other.python_folder;
   append(frameworks, other.frameworks);

@@ -38,6 +38,7 @@ struct Inference {
   std::vector<Need> needs;
   std::vector<ReleaseClaim> claims;  // the first is preferred
   std::vector<ReleaseBound> bounds;
+  Expectations expectations;
   bool has_sources = false;
   Strings loaded;             // by stem, the CUDA libraries that programs need
   std::string processor;      // that those are for

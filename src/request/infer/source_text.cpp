@@ -1,6 +1,7 @@
 #include "request/infer/source_text.hpp"
 
 #include <bitset>
+#include <cctype>
 
 #include "catalog/frameworks.hpp"
 
@@ -107,6 +108,40 @@ void add_use(std::vector<Use>& uses, Use use) {
   if (uses.size() < most_uses && std::ranges::none_of(uses, is_the_same)) {
     uses.push_back(std::move(use));
   }
+}
+
+std::string_view bracketed(std::string_view text) {
+  text = text.substr(0, longest_call);
+  const auto open = text.find_first_not_of(" \t=\"'");
+  if (open == nowhere || !contains(std::string_view("([{"), text[open])) {
+    return {};
+  }
+  int depth = 0;
+  for (auto at = open; at < text.size(); ++at) {
+    depth += contains(std::string_view("([{"), text[at]) ? 1 : contains(std::string_view(")]}"), text[at]) ? -1 : 0;
+    if (depth == 0) {
+      return text.substr(0, at);
+    }
+  }
+  return text;
+}
+
+std::size_t find_in_code(std::string_view text, std::string_view name) {
+  const auto continues_a_name = [&](std::size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  // A search stops at each copy of its first letter, so it starts from a capital, which is rare.
+  const auto capital = name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  const auto rare = capital == nowhere ? 0 : capital;
+  CodeScanner scanner(text);
+  for (auto hit = text.find(name.substr(rare), rare); hit != nowhere; hit = text.find(name.substr(rare), hit + 1)) {
+    const auto at = hit - rare;
+    if (text.substr(at).starts_with(name) && !continues_a_name(at + name.size()) &&
+        !(continues_a_name(at) && continues_a_name(at - 1)) && scanner.is_code(at)) {
+      return at;
+    }
+  }
+  return nowhere;
 }
 
 std::vector<Use> uses_in_source(std::string_view text) {

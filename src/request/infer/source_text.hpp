@@ -6,6 +6,8 @@ namespace cudaup {
 
 constexpr auto nowhere = std::string_view::npos;
 
+constexpr std::size_t longest_call = 4 * kibibyte;
+
 // Something of CUDA that a file uses.
 struct Use {
   UsageFacts::Linked used;
@@ -17,6 +19,10 @@ struct Use {
 
 // The #include lines that are outside comments and strings.
 std::vector<Use> uses_in_source(std::string_view text);
+// Where the name first stands as a whole, outside comments and strings.
+std::size_t find_in_code(std::string_view text, std::string_view name);
+// What the bracket at the start of `text` holds, as in `(a b)` or `= [a, b]`. Empty where there is none.
+std::string_view bracketed(std::string_view text);
 // A file may repeat a use any number of times, and the first one is enough.
 void add_use(std::vector<Use>& uses, Use use);
 

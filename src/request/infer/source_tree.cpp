@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/safe_path.hpp"
+#include "catalog/system.hpp"
 #include "os/machine.hpp"
 #include "request/infer/build_text.hpp"
 
@@ -18,8 +19,13 @@ constexpr std::size_t most_to_read = 16 * mebibyte;
 // The forms of one component's libraries that build files name.
 struct LinkedForms {
   bool is_shared = false;
+  bool is_static_a_must = false;  // CMake stops at a target that does not exist, whichever is being built
   std::string why_static;
 };
+
+bool is_shared_link(const Use& use) {
+  return use.is_link && !use.used.is_static;
+}
 
 bool is_source(const std::string& folded_name) {
   return std::ranges::any_of(usage_facts().source_endings,
@@ -46,7 +52,7 @@ FileFindings read_file_at(const std::string& path) {
   }
   const auto name = lower(name_of(path));
   const std::string_view text(buffer.data(), size);
-  auto found = is_source(name)         ? FileFindings{uses_in_source(text)}
+  auto found = is_source(name)         ? read_source_file(text, name.ends_with(".cu"))
                : name.ends_with(".go") ? read_go_file(text)
                                        : read_build_file(text);
   if (name.ends_with(".cu")) {
@@ -71,12 +77,50 @@ void add_bounds(const FileFindings& found, const std::string& file, const Path& 
   }
 }
 
+// A Makefile's own variable for the toolkit is given this one, as if on make's command line.
+void add_fixed_paths(const FileFindings& found, const std::string& file, const std::string& shown,
+                     Inference& inference) {
+  const auto is_for_the_toolkit = [&](const FileFindings::FixedPath& path) {
+    return matches_any(lower(name_of(file)), usage_facts().makefiles) &&
+           matches_any(lower(path.variable), {"*cuda*", "*nvcc*"}) &&
+           contains(Strings{"", "/bin", "/bin/nvcc"}, path.rest);
+  };
+  const bool has_a_variable = std::ranges::any_of(found.fixed_paths, is_for_the_toolkit);
+  for (const auto& path : found.fixed_paths) {
+    if (path.is_default && contains(system_facts().root_variables, path.variable)) {
+      continue;
+    }
+    if (is_for_the_toolkit(path)) {
+      add_once(inference.expectations.variables, {"GNUMAKEFLAGS", path.variable + "={root}" + path.rest});
+    } else if (!has_a_variable && !path.rest.empty()) {
+      inference.expectations.add(
+          {.fixed_folder = FixedFolder{path.folder, fmt::format("{}:{}", shown, path.line), path.is_needed}});
+    }
+  }
+}
+
+// A build that names no newer C++ than its release's Thrust and CUB take needs an older release.
+void add_bound_of_standard(const std::vector<FileFindings>& found, const Strings& files, const Path& root,
+                           const std::string& typed, Inference& inference) {
+  const auto newest = std::ranges::max_element(found, {}, &FileFindings::standard);
+  const auto& releases = usage_facts().cuda_by_standard_of_cccl;
+  const auto row = newest == found.end() ? releases.end() : releases.find(std::to_string(newest->standard));
+  if (row != releases.end() &&
+      std::ranges::find(inference.needs, "cuda_cccl", &Need::component) != inference.needs.end()) {
+    inference.bounds.push_back(
+        {row->second, fmt::format("{}:{} builds C++{}, which Thrust and CUB take only in CUDA {}",
+                                  as_typed(files[static_cast<std::size_t>(newest - found.begin())], root, typed),
+                                  newest->standard_line, newest->standard, row->second.in_words())});
+  }
+}
+
 }  // namespace
 
 SourceFindings scan_sources(const Path& root, const std::string& typed) {
   const auto files = files_under(root, Skip::what_is_not_source, [](std::string_view name) {
     const auto folded = lower(name);
-    return is_source(folded) || folded.ends_with(".go") || matches_any(folded, usage_facts().build_files);
+    return is_source(folded) || folded.ends_with(".go") || matches_any(folded, usage_facts().build_files) ||
+           matches_any(folded, usage_facts().makefiles);
   });
   std::vector<FileFindings> found(files.size());
   parallel_runs(files.size(), std::min<std::size_t>(os::core_count(), 8), Cancel::root(),
@@ -91,6 +135,13 @@ SourceFindings scan_sources(const Path& root, const std::string& typed) {
   std::map<const UsageFacts::Row*, LinkedForms> forms;
   for (std::size_t i = 0; i < files.size(); ++i) {
     add_bounds(found[i], files[i], root, typed, inference);
+    if (found[i].native_gpu_line != 0) {
+      inference.expectations.add(
+          {.native_gpu = fmt::format("{}:{}", as_typed(files[i], root, typed), found[i].native_gpu_line)});
+    }
+    if (!found[i].fixed_paths.empty()) {
+      add_fixed_paths(found[i], files[i], as_typed(files[i], root, typed), inference);
+    }
     for (const auto& use : found[i].uses) {
       if (own_names.contains(use.own_header)) {
         continue;
@@ -108,9 +159,15 @@ SourceFindings scan_sources(const Path& root, const std::string& typed) {
       if (use.used.is_static && linked->second.why_static.empty()) {
         linked->second.why_static = why();
       }
-      linked->second.is_shared |= use.is_link && !use.used.is_static;
+      linked->second.is_shared |= is_shared_link(use);
+      const auto is_its_alternative = [&](const Use& other) {
+        return other.used.row == use.used.row && is_shared_link(other);
+      };
+      linked->second.is_static_a_must |= use.used.is_static && use.what.starts_with("links CUDA::") &&
+                                         std::ranges::none_of(found[i].uses, is_its_alternative);
     }
   }
+  add_bound_of_standard(found, files, root, typed, inference);
   // Whatever uses CUDA is taken to need the compiler, for the best reason that was found.
   if (!inference.needs.empty()) {
     const auto is_compiler = [](const Need& need) { return need.component == "compiler"; };
@@ -121,10 +178,11 @@ SourceFindings scan_sources(const Path& root, const std::string& typed) {
   }
   for (const auto& [row, linked] : forms) {
     // Where both forms are named, an option chooses between them, and the shared one is the usual default.
+    const bool has_a_choice = linked.is_shared && !linked.is_static_a_must;
     inference.need({.component = row->component,
                     .presence = ComponentRequest::Presence::optional,
-                    .needs_static = !linked.why_static.empty() && !linked.is_shared,
-                    .static_alternative = linked.is_shared ? linked.why_static : ""});
+                    .needs_static = !linked.why_static.empty() && !has_a_choice,
+                    .static_alternative = has_a_choice ? linked.why_static : ""});
   }
   return findings;
 }

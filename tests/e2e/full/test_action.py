@@ -57,6 +57,7 @@ def act(real, node_modules):
         env = {
             "PATH": f"{real.folder}/tools:/usr/bin:/bin",
             "ACT_DISABLE_VERSION_CHECK": 1,
+            "CUDAUP_LINK_FOLDER": real.folder,
             "CUDAUP_HOME": real.folder / f"runner-{next(homes)}",
             "CUDAUP_RELEASE_URL": f"{real.server.url}/release",
             "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", Path.home() / ".rustup"),
@@ -113,7 +114,8 @@ def test_a_workflow_for_jimver_works_unchanged(act):
         "sub-packages": '["nvcc", "cudart-dev", "thrust", "visual_studio_integration"]',
     }
     inputs |= {"non-cuda-sub-packages": '["cuda-nvrtc-dev"]', "use-github-cache": "false", "use-local-cache": "false"}
-    script = """nvcc plain/kernel.cu -lnvrtc; test "$CUDA_PATH_VX_Y|$CUDA_PATH_V13_0" = "CUDA_PATH_V13_0|$CUDA_PATH"
+    script = """$CUDAUP_LINK_FOLDER/cuda-13.0/bin/nvcc plain/kernel.cu -lnvrtc
+        test "$CUDA_PATH_VX_Y|$CUDA_PATH_V13_0" = "CUDA_PATH_V13_0|$CUDA_PATH"
         test '${{ steps.cuda.outputs.cuda }}|${{ steps.cuda.outputs.CUDA_PATH }}' = "13.0.2|$CUDA_PATH" """
     act(workflow("action/jimver", inputs, script))
 

@@ -31,6 +31,8 @@ def test_the_oldest_and_the_newest_build_cxx_cuda_and_thrust_against_the_systems
     said = no_compiler.shell("env -i b/mixed; env -i ldd b/mixed").stdout
     assert "sum 42" in said and said.splitlines()[0].count(f" {compiler.split('-')[1]}.") == 2
     assert "libz.so.1 => /lib" in said.replace("/usr", "")
+    # An older compiler does with the system's C++ library.
+    assert (str(no_compiler.home / "compilers") in said) == (compiler in ("gcc-14", "clang-19"))
 
 
 def test_with_no_conda_it_brings_micromamba_too(no_compiler):
