@@ -100,26 +100,27 @@ std::optional<Exports> exports_in(const Image& image, const Tables& tables) {
     const auto place = place_of(*symbol, image);
     const bool is_code = symbol->kind() == Symbol::function || symbol->kind() == Symbol::chosen_at_load;
     exports.items.push_back({std::string(name), version->second, (*index & hidden_version) != 0, symbol->info, place,
-                             is_code ? 0 : symbol->size});
+                             is_code ? 0 : symbol->size, is_code ? 0 : symbol->value});
   }
   std::ranges::sort(exports.items);
   return exports;
 }
 
-std::optional<Exports> exports_of(const Image& image) {
-  const auto table = [&](std::uint64_t tag, std::uint64_t size) {
-    const auto address = image.dynamic_value(tag);
-    return address ? image.read(*address, size) : "";
-  };
-  std::uint64_t count = record_at<std::uint32_t>(table(Dynamic::hash, 8), 4).value_or(0);
+std::uint64_t count_symbols(const Image& image) {
+  std::uint64_t count = record_at<std::uint32_t>(image.table(Dynamic::hash, 8), 4).value_or(0);
   // A GNU hash table does not say how long it is.
   for (std::uint64_t size = 32 * kibibyte; count == 0 && size <= 8 * mebibyte; size *= 16) {
-    count = symbols_in_gnu_hash(table(Dynamic::gnu_hash, size));
+    count = symbols_in_gnu_hash(image.table(Dynamic::gnu_hash, size));
   }
-  const Tables tables{table(Dynamic::symbols, count * sizeof(Symbol)),
-                      table(Dynamic::strings, image.dynamic_value(Dynamic::strings_size).value_or(0)),
-                      table(Dynamic::symbol_versions, 2 * count), table(Dynamic::definitions, 64 * kibibyte),
-                      image.soname()};
+  return count;
+}
+
+std::optional<Exports> exports_of(const Image& image) {
+  const auto count = count_symbols(image);
+  const Tables tables{image.table(Dynamic::symbols, count * sizeof(Symbol)),
+                      image.table(Dynamic::strings, image.dynamic_value(Dynamic::strings_size).value_or(0)),
+                      image.table(Dynamic::symbol_versions, 2 * count),
+                      image.table(Dynamic::definitions, 64 * kibibyte), image.soname()};
   const bool is_whole = tables.symbols.size() == count * sizeof(Symbol) &&
                         tables.definitions.empty() == !image.dynamic_value(Dynamic::definitions);
   return is_whole ? exports_in(image, tables) : std::nullopt;

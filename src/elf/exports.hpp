@@ -15,6 +15,8 @@ struct Exports {
     std::uint8_t info = 0;   // its binding and kind
     Place place = Place::code;
     std::uint64_t size = 0;  // of data, which a program may copy
+    // Of data. It tells a linker which names are one object, and how a copy must be aligned.
+    std::uint64_t address = 0;
 
     auto operator<=>(const Item&) const = default;  // NOLINT(modernize-use-nullptr): it sees a hidden 0
   };
@@ -41,6 +43,8 @@ struct Tables {
 std::optional<Exports> exports_in(const Image& image, const Tables& tables);
 std::optional<Exports> exports_of(const Image& image);
 
+// By its hash table, which leaves out the imports of a file that exports nothing.
+std::uint64_t count_symbols(const Image& image);
 // How many symbols the table at the start of `bytes` stands for. Zero where it is none, or is cut short.
 std::uint64_t symbols_in_gnu_hash(std::string_view bytes);
 

@@ -32,7 +32,7 @@ struct Header {
 };
 
 struct Segment {
-  enum : std::uint8_t { load = 1, dynamic = 2 };
+  enum : std::uint8_t { load = 1, dynamic = 2, interpreter = 3 };
   enum : std::uint8_t { executable = 1, writable = 2, readable = 4 };
   std::uint32_t type;
   std::uint32_t flags;
@@ -78,6 +78,7 @@ struct Dynamic {
     hash = 4,
     strings = 5,
     symbols = 6,
+    relocations = 7,
     strings_size = 10,
     symbol_size = 11,
     soname = 14,
@@ -87,6 +88,7 @@ struct Dynamic {
     symbol_versions = 0x6ffffff0,
     definitions = 0x6ffffffc,
     definition_count = 0x6ffffffd,
+    version_needs = 0x6ffffffe,
   };
   std::uint64_t tag;
   std::uint64_t value;
@@ -103,12 +105,20 @@ struct Definition {
   std::uint32_t to_next;
 };
 
-// The versions that a library needs of another, with the first of them.
+// The versions that a library needs of another. A NeededVersion follows for each.
 struct Need {
   std::uint16_t format;
   std::uint16_t count;
   std::uint32_t file;
   std::uint32_t to_first;
+  std::uint32_t to_next;
+};
+
+struct NeededVersion {
+  std::uint32_t hash;
+  std::uint16_t flags;
+  std::uint16_t index;
+  std::uint32_t name;
   std::uint32_t to_next;
 };
 

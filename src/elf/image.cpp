@@ -15,17 +15,25 @@ std::vector<Record> records_in(const std::string& bytes) {
 }  // namespace
 
 std::optional<Image> Image::of(const os::File& file) {
-  return read_with([&file, file_size = file.size()](std::uint64_t offset, std::size_t size) {
-    std::string bytes(offset < file_size ? std::min<std::uint64_t>(size, file_size - offset) : 0, '\0');
-    bytes.resize(bytes.empty() ? 0 : file.read_at(offset, bytes));
-    return bytes;
-  });
+  return read_with(reader_of(file));
 }
 
 std::optional<Image> Image::of(std::string_view bytes) {
-  return read_with([bytes](std::uint64_t offset, std::size_t size) {
+  return read_with(reader_of(bytes));
+}
+
+Image::Reader Image::reader_of(const os::File& file) {
+  return [&file, file_size = file.size()](std::uint64_t offset, std::size_t size) {
+    std::string bytes(offset < file_size ? std::min<std::uint64_t>(size, file_size - offset) : 0, '\0');
+    bytes.resize(bytes.empty() ? 0 : file.read_at(offset, bytes));
+    return bytes;
+  };
+}
+
+Image::Reader Image::reader_of(std::string_view bytes) {
+  return [bytes](std::uint64_t offset, std::size_t size) {
     return std::string(bytes.substr(std::min<std::uint64_t>(offset, bytes.size()), size));
-  });
+  };
 }
 
 std::optional<Image> Image::read_with(Reader reader) {
@@ -71,8 +79,13 @@ std::optional<std::uint64_t> Image::dynamic_value(std::uint64_t tag) const {
   return found != dynamic_.end() ? std::optional(found->value) : std::nullopt;
 }
 
+std::string Image::table(std::uint64_t tag, std::uint64_t size) const {
+  const auto address = dynamic_value(tag);
+  return address ? read(*address, size) : "";
+}
+
 Strings Image::names_tagged(std::uint64_t tag) const {
-  constexpr std::size_t longest_name = 4 * kibibyte;
+  constexpr std::size_t longest_name = 16 * kibibyte;
   Strings names;
   const auto strings = dynamic_value(Dynamic::strings);
   for (const auto& entry : dynamic_) {
@@ -93,7 +106,9 @@ std::string Image::soname() const {
 }
 
 Strings Image::run_path() const {
-  return split(join(names_tagged(Dynamic::run_path), ":") + ":" + join(names_tagged(Dynamic::old_run_path), ":"), ":");
+  // The loader ignores the old kind beside the new.
+  return split(join(names_tagged(dynamic_value(Dynamic::run_path) ? Dynamic::run_path : Dynamic::old_run_path), ":"),
+               ":");
 }
 
 }  // namespace cudaup::elf

@@ -17,6 +17,9 @@ class Image {
   // Empty for anything but 64-bit little-endian ELF. What is passed must outlive the image.
   static std::optional<Image> of(const os::File& file);
   static std::optional<Image> of(std::string_view bytes);
+  static std::optional<Image> read_with(Reader reader);
+  static Reader reader_of(const os::File& file);
+  static Reader reader_of(std::string_view bytes);
 
   [[nodiscard]] const Header& header() const { return header_; }
   [[nodiscard]] const std::vector<Segment>& segments() const { return segments_; }
@@ -25,6 +28,8 @@ class Image {
   [[nodiscard]] std::string read(std::uint64_t address, std::uint64_t size) const;
   // From the dynamic section, which may lie beyond what is known.
   [[nodiscard]] std::optional<std::uint64_t> dynamic_value(std::uint64_t tag) const;
+  // As `read`, at the address that the dynamic section gives. Empty where it gives none.
+  [[nodiscard]] std::string table(std::uint64_t tag, std::uint64_t size) const;
   // The SONAMEs of the libraries that it needs.
   [[nodiscard]] Strings needed() const;
   [[nodiscard]] std::string soname() const;
@@ -32,7 +37,6 @@ class Image {
   [[nodiscard]] Strings run_path() const;
 
  private:
-  static std::optional<Image> read_with(Reader reader);
   [[nodiscard]] Strings names_tagged(std::uint64_t tag) const;
 
   Reader reader_;

@@ -1,6 +1,7 @@
 #include "elf/stub.hpp"
 
 #include <array>
+#include <bit>
 
 namespace cudaup::elf {
 namespace {
@@ -53,10 +54,13 @@ constexpr std::array<PartKind, part_count> part_kinds{{
 }};
 constexpr std::array<Part, 5> part_of_place{text, rodata, data, bss, tbss};
 
-// A linker takes the alignment of copied data from its address.
-constexpr std::uint64_t data_alignment = 32;
+constexpr std::uint64_t least_alignment = 32;
 constexpr std::uint64_t largest_page = 64 * kibibyte;
 constexpr std::uint16_t x86_64 = 62;
+
+std::uint64_t rounded_up(std::uint64_t number, std::uint64_t step) {
+  return (number + step - 1) / step * step;
+}
 
 template <class Record>
 void put(std::string& bytes, const Record& record) {
@@ -102,7 +106,32 @@ class StubWriter {
     }
   }
 
-  // Each has an address of its own, or a linker would take them for aliases. So far it is one within its section.
+  // Each function has an address of its own, or a linker would take them for aliases.
+  std::uint64_t place_code() {
+    const auto at = parts_[text].size();
+    parts_[text].append(4, exports_.machine == x86_64 ? '\xcc' : '\0');  // Elsewhere zeros are a trap.
+    return at;
+  }
+
+  // A linker copies data into the program. It makes one copy for all names at an address, and aligns it as that
+  // address is aligned.
+  std::uint64_t place_data(Part section, std::uint64_t real_address) {
+    constexpr std::uint64_t most_alignment = 4 * kibibyte;
+    constexpr std::uint64_t most_padding = 16 * mebibyte;
+    auto& bytes = parts_.at(section);
+    const auto [placed, is_new] = data_places_.try_emplace({section, real_address});
+    if (is_new) {
+      const auto real_alignment = std::uint64_t{1} << std::countr_zero(real_address | most_alignment);
+      const auto alignment = bytes.size() < most_padding ? std::max(real_alignment, least_alignment) : least_alignment;
+      // An odd multiple is aligned no better by chance, so a stub's own stub is the same file.
+      alignments_.at(section) = std::max(alignments_.at(section), 2 * alignment);
+      placed->second = rounded_up(bytes.size() + alignment, 2 * alignment) - alignment;
+      bytes.resize(placed->second + least_alignment);
+    }
+    return placed->second;
+  }
+
+  // So far each address is one within its section.
   void add_symbols() {
     symbols_.emplace_back();
     put(parts_[versym], std::uint16_t{0});
@@ -112,11 +141,9 @@ class StubWriter {
                     .section = Symbol::absolute,
                     .size = item.size};
       if (item.place != Place::absolute) {
-        symbol.section = part_of_place.at(static_cast<std::size_t>(item.place));
-        auto& part = parts_.at(symbol.section);
-        symbol.value = part.size();
-        const bool needs_trap = symbol.section == text && exports_.machine == x86_64;  // Elsewhere zeros are one.
-        part.append(symbol.section == text ? 4 : data_alignment, needs_trap ? '\xcc' : '\0');
+        const auto section = part_of_place.at(static_cast<std::size_t>(item.place));
+        symbol.section = section;
+        symbol.value = section == text ? place_code() : place_data(section, item.address);
       }
       symbols_.push_back(symbol);
       const auto index = std::ranges::find(versions_, item.version) - versions_.begin() + 1;
@@ -165,10 +192,11 @@ class StubWriter {
     std::uint64_t offset = sizeof(Header) + 3 * sizeof(Segment);
     for (std::size_t i = 1; i < part_count; ++i) {
       const auto& kind = part_kinds.at(i);
-      offset = (offset + data_alignment - 1) / data_alignment * data_alignment;
+      const auto alignment = std::max(alignments_.at(i), least_alignment);
+      offset = rounded_up(offset, alignment);
       const auto address = i == names ? 0 : offset + (i >= dynamic ? largest_page : 0);
-      sections_.at(i) = {sections_.at(i).name, kind.type, kind.flags, address,        offset,
-                         parts_.at(i).size(),  kind.link, 0,          data_alignment, kind.entry_size};
+      sections_.at(i) = {sections_.at(i).name, kind.type, kind.flags, address,   offset,
+                         parts_.at(i).size(),  kind.link, 0,          alignment, kind.entry_size};
       offset += parts_.at(i).size();
     }
     sections_[dynsym].info = 1;  // The first symbol that is not local.
@@ -185,7 +213,7 @@ class StubWriter {
 
   std::string whole_file() {
     const auto& first_writable = sections_[dynamic];
-    const auto table_at = (sections_[names].offset + sections_[names].size + 7) / 8 * 8;
+    const auto table_at = rounded_up(sections_[names].offset + sections_[names].size, 8);
     const auto writable_segment = [&](std::uint32_t type, std::uint64_t file_size, std::uint64_t memory_size,
                                       std::uint64_t alignment) {
       return Segment{type,
@@ -222,6 +250,8 @@ class StubWriter {
   const Exports& exports_;
   std::array<std::string, part_count> parts_;
   std::array<Section, part_count> sections_{};
+  std::array<std::uint64_t, part_count> alignments_{};
+  std::map<std::pair<Part, std::uint64_t>, std::uint64_t> data_places_;  // by section and real address
   std::vector<Symbol> symbols_;
   Strings versions_;  // by index, less one
   std::uint32_t soname_ = 0;

@@ -53,6 +53,25 @@ def test_a_program_links_against_the_stub_and_runs_only_on_the_real_library(box,
     box.shell("LD_LIBRARY_PATH=real ./a.out", code=44)
 
 
+@pytest.mark.native
+def test_a_stub_keeps_the_aliases_and_the_alignment_of_data(box):
+    box.write(
+        "lib.c",
+        """int value = 3, apart = 4; extern int alias __attribute__((weak, alias("value")));
+        _Alignas(512) char block[512] = {1}; int sum(void) { return value + apart; }""",
+    )
+    box.write(
+        "a.c",
+        """#include <stdio.h>
+        extern int alias; extern char block[512]; int sum(void);
+        int main(void) { char* volatile at = block; alias = 30; printf("%d %ld", sum(), (long)at % 512); }""",
+    )
+    box.shell("gcc -shared -fPIC lib.c -o libcublas.so.12 -Wl,-soname,libcublas.so.12")
+    real = (box.cwd / "libcublas.so.12").read_bytes()
+    add_cublas(box, library_files("cublas") | {"nvidia/cublas/lib/libcublas.so.12": real})
+    assert box.run("run", *CUBLAS, "--", "sh", "-c", "gcc a.c -lcublas && LD_LIBRARY_PATH=. ./a.out").stdout == "34 0"
+
+
 @linux
 @pytest.mark.parametrize("fault", [server.ignore_range, server.status(501)])
 def test_where_ranges_are_refused_the_whole_wheel_gives_the_same_tree(box, fault):
