@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "catalog/library_names.hpp"
 #include "catalog/names.hpp"
 #include "catalog/usage.hpp"
 #include "resolve/package_name.hpp"
@@ -107,11 +108,14 @@ std::optional<ComponentRequest> plain_name(const std::string& item) {
   return info != nullptr ? std::optional(ComponentRequest{.typed = item, .name = info->name}) : std::nullopt;
 }
 
-// A header, a CMake target or a linker flag. Empty for anything else.
+// A header, a CMake target, a linker flag, or a library's file as a loader's error names it. Empty for anything else.
 std::optional<UsageFacts::Linked> used_as(const std::string& item) {
   const auto folded = lower(item);
   if (std::string_view name = folded; take_prefix(name, "cuda::") || take_prefix(name, "-l")) {
     return usage_facts().with_library(name);
+  }
+  if (const auto library = LibraryName::read(item)) {
+    return UsageFacts::Linked{library->row};
   }
   const bool is_header = folded.ends_with(".h") || folded.ends_with(".hpp") || folded.ends_with(".cuh");
   return is_header ? std::optional(UsageFacts::Linked{usage_facts().with_header(item)}) : std::nullopt;
