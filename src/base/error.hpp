@@ -27,7 +27,7 @@ enum class Detail : std::uint8_t {
   out_of_resources,
   no_ranges,
   refused,  // a server answered, with a status that trying again would not change
-
+  misfit,   // a toolkit's libraries lack what a program imports
 };
 
 // The one exception type: the action that failed, its causes from the outside in, and the next step.

@@ -49,6 +49,11 @@ bool needs_only_link_parts(const Contents& contents) {
   return contents.has_stubs() && !contents.static_libraries;
 }
 
+// Whether only some of a wheel's libraries may be kept.
+bool needs_only_members(const Contents& contents) {
+  return !contents.loaded_from.empty();
+}
+
 // A library that is released only as wheels has no size in its catalog.
 void take_size_from(const Archive& wheel, Component& component) {
   if (component.archive.is_wheel()) {
@@ -73,6 +78,10 @@ class SourceChooser {
     });
     for (auto& part : parts) {
       part.contents = component.contents;
+      const auto* wheel = std::get_if<Wheel>(&part.source);
+      if (wheel != nullptr && !wheel->record.hex().empty() && needs_only_members(part.contents)) {
+        part.source = WheelMembers{wheel->file, wheel->record};
+      }
       if (is_stored({component, part}, stores_)) {
         return part;
       }
@@ -83,6 +92,9 @@ class SourceChooser {
   Part choose(Component& component, const Cancel& cancel) {
     const auto& contents = component.contents;
     const auto from = [&](const Archive& zip, bool has_ranges) -> Part {
+      if (needs_only_members(contents) && has_ranges && zip.is_wheel() && zip.size > 0) {
+        return {WheelMembers{zip}, contents};
+      }
       return {needs_only_link_parts(contents) && has_ranges ? ZipParts{zip} : whole(zip), contents};
     };
     const bool is_zip = component.archive.format == Archive::Format::zip && component.is_library();
@@ -167,7 +179,7 @@ void leave_out_extras(Plan& plan, const Selection* tree, const std::vector<Store
 }
 
 // Empty where installs must fetch all of it.
-Sha256 digest_of_link_parts(const Archive& zip, const Component& component, Context& context, const Cancel& cancel) {
+PartDigests digests_of_parts(const Archive& zip, const Component& component, Context& context, const Cancel& cancel) {
   Progress unshown;
   const auto parts = fetch_link_parts({zip}, context.servers(), unshown, context.reporter, cancel);
   if (!parts) {
@@ -175,7 +187,7 @@ Sha256 digest_of_link_parts(const Archive& zip, const Component& component, Cont
         fmt::format("{} for {} cannot be had in parts, so link-only installs from this lock fetch all of it",
                     component.name, component.platform));
   }
-  return parts ? parts->digest : Sha256();
+  return parts ? PartDigests{parts->digest, parts->record} : PartDigests{};
 }
 
 void pin_component(Component& component, const Component* kept, const Version& release, const Request& request,
@@ -196,15 +208,15 @@ void pin_component(Component& component, const Component* kept, const Version& r
     }
   }
 
-  Sha256 digest;
+  PartDigests digests;
   const auto& zip = wheel ? *wheel : component.archive;
   if (const auto* parts = kept != nullptr ? kept->source<ZipParts>() : nullptr;
       parts != nullptr && parts->file == zip) {
-    digest = parts->digest;
+    digests = {parts->digest, kept_wheel != nullptr ? kept_wheel->record : Sha256()};
   } else if (wheel || (component.is_library() && zip.format == Archive::Format::zip && servers.measure(zip, cancel))) {
-    digest = digest_of_link_parts(zip, component, context, cancel);
+    digests = digests_of_parts(zip, component, context, cancel);
   }
-  pin_sources(component, wheel, digest);
+  pin_sources(component, wheel, digests);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace cudaup {
 namespace {
 
 // Gives the mismatch, where the bytes were not the archive's. Other failures are thrown.
-std::optional<Error> try_once(Transfer& transfer, Spool& spool, const Cancel& cancel,
+std::optional<Error> try_once(Transfer& transfer, Spool& spool, bool has_digest, const Cancel& cancel,
                               const std::function<void(ByteSource&, const Cancel&)>& consume) {
   ThreadGroup fetching(cancel);
   fetching.start_or_run([&] {
@@ -40,10 +40,10 @@ std::optional<Error> try_once(Transfer& transfer, Spool& spool, const Cancel& ca
     }
     return error;
   }
-  if (refusal) {
+  if (refusal && has_digest) {
     throw Error(*refusal);
   }
-  return std::nullopt;
+  return refusal;
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ void download(const Archive& archive, const Path& spool_path, const Address& add
     try {
       Spool spool(spool_path, progress);
       Transfer transfer(archive, spool, address, attempt, progress, reporter);
-      mismatch = try_once(transfer, spool, cancel, consume);
+      mismatch = try_once(transfer, spool, !address.part, cancel, consume);
     } catch (const Error& error) {
       const bool can_resume = error.fault == Fault::network || error.fault == Fault::interrupted ||
                               error.detail == Detail::out_of_resources;

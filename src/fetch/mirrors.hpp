@@ -33,8 +33,15 @@ struct Mirrors {
 
 // Where one file can be had. With an empty path, each origin is the file itself.
 struct Address {
+  // Where what is fetched is only a run of bytes in that file.
+  struct Part {
+    std::uint64_t offset;
+    std::uint64_t file_size;
+  };
+
   Mirrors mirrors;
   std::string path;
+  std::optional<Part> part;
 };
 
 // Fetches files for one thread, with retries, from the first origin that has them.

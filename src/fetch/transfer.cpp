@@ -36,21 +36,33 @@ class Transfer::Lane : public Receiver {
     return true;
   }
 
-  std::pair<std::uint64_t, std::uint64_t> wanted() override { return {next_, is_open_ ? 0 : end_}; }
+  std::pair<std::uint64_t, std::uint64_t> wanted() override {
+    if (const auto& part = transfer_.address_.part) {
+      return {part->offset + next_, part->offset + (is_open_ ? transfer_.archive_.size : end_)};
+    }
+    return {next_, is_open_ ? 0 : end_};
+  }
 
   void begin(std::optional<std::uint64_t> size, bool has_ranges) override {
     const std::lock_guard lock(transfer_.mutex_);
-    if (size && (transfer_.size_ != 0 ? *size != transfer_.size_ : *size > largest_archive)) {
+    const auto& part = transfer_.address_.part;
+    const auto known_size = part ? part->file_size : transfer_.size_;
+    if (size && (known_size != 0 ? *size != known_size : *size > largest_archive)) {
       throw not_the_expected_file(
-          transfer_.archive_, fmt::format("it has {} bytes instead of {}", *size, transfer_.archive_.expected_size()));
+          transfer_.archive_,
+          fmt::format("it has {} bytes instead of {}", *size, part ? known_size : transfer_.archive_.expected_size()));
     }
-    if (size) {
+    if (size && !part) {
       transfer_.progress_.size = transfer_.size_ = *size;
     }
     transfer_.has_ranges_ = has_ranges;
   }
 
   bool take(std::string_view bytes) override {
+    const bool is_a_part = transfer_.address_.part.has_value();
+    if (is_a_part) {
+      bytes = bytes.substr(0, transfer_.archive_.size - next_);
+    }
     if (is_open_) {
       const std::lock_guard lock(transfer_.mutex_);
       // Another lane has claimed what follows, so this one is done.
@@ -69,7 +81,7 @@ class Transfer::Lane : public Receiver {
     if (gathered_.size() >= 128 * kibibyte) {
       flush();
     }
-    return is_open_ || next_ < end_;
+    return is_open_ ? !is_a_part || next_ < transfer_.archive_.size : next_ < end_;
   }
 
   // libcurl hands over 16 KiB at a time, and a write of so little costs twice as much.
@@ -205,7 +217,7 @@ void Transfer::note_end_of_piece() {
 void Transfer::digest_if_next(std::uint64_t offset, std::string_view bytes) {
   const std::lock_guard lock(digest_mutex_);
   if (offset == digested_) {
-    hasher_.add(bytes);
+    hasher_.add(address_.part ? "" : bytes);
     digested_ += bytes.size();
   }
 }
@@ -246,7 +258,7 @@ void Transfer::run(const Cancel& cancel) {
   });
   ++transfers_ended;
   group.finish();
-  if (const auto actual = hasher_.finish(); actual != archive_.sha256) {
+  if (const auto actual = hasher_.finish(); !address_.part && actual != archive_.sha256) {
     throw not_the_expected_file(archive_,
                                 fmt::format("its SHA-256 is {} instead of {}", actual.hex(), archive_.sha256.hex()));
   }

@@ -26,6 +26,11 @@ bool is_pinned(const Part& part, const Component& locked) {
   if (ranges != nullptr && pinned_ranges != nullptr) {
     return identity_of(*ranges) == identity_of(*pinned_ranges);
   }
+  const auto* members = std::get_if<WheelMembers>(&part.source);
+  if (const auto* wheel = locked.source<Wheel>(); members != nullptr && wheel != nullptr) {
+    return !wheel->record.hex().empty() &&
+           identity_of(*members) == identity_of(WheelMembers{wheel->file, wheel->record});
+  }
   const auto is_its_file = [&](const Part& pinned) {
     return file_of(pinned.source).sha256 == file_of(part.source).sha256;
   };

@@ -34,10 +34,6 @@ std::optional<Archive> read_wheel(const Json& json) {
   return wheel;
 }
 
-Sha256 read_link_parts_digest(const Json& json) {
-  return json.contains("taken") ? Sha256::parse(json.at("taken").get<std::string>()) : Sha256();
-}
-
 Strings read_loaded_from(const Json& json) {
   auto stems = json.value("loaded_from", Strings{});
   std::ranges::sort(stems);
@@ -61,7 +57,7 @@ Part read_only_part(const Json& json, const Archive& archive) {
   if (json.contains("environment")) {
     part.source = Environment{file, json.at("environment").get<std::string>()};
   } else if (part.contents.has_stubs() && (file.is_wheel() || file.format == Archive::Format::zip)) {
-    part.source = ZipParts{file, read_link_parts_digest(json)};
+    part.source = ZipParts{file, digest_from_json(json, "taken")};
   }
   return part;
 }
@@ -100,7 +96,7 @@ Component read_pinned_component(const Json& json) {
     throw Error(Fault::input, "it takes files from a Python environment");
   }
   auto component = read_identity(json);
-  pin_sources(component, read_wheel(json), read_link_parts_digest(json));
+  pin_sources(component, read_wheel(json), {digest_from_json(json, "taken"), digest_from_json(json, "record")});
   return component;
 }
 
@@ -108,6 +104,9 @@ Json pinned_component_json(const Component& component) {
   Json json = identity_json(component);
   if (const auto* wheel = component.source<Wheel>()) {
     json["wheel"] = archive_json(wheel->file);
+    if (!wheel->record.hex().empty()) {
+      json["record"] = wheel->record.hex();
+    }
   }
   if (const auto* parts = component.source<ZipParts>()) {
     json["taken"] = parts->digest.hex();
@@ -162,14 +161,14 @@ Json pinned_json(const Selection& selection) {
   return selection_json(selection, pinned_component_json);
 }
 
-void pin_sources(Component& component, const std::optional<Archive>& wheel, const Sha256& link_parts_digest) {
+void pin_sources(Component& component, const std::optional<Archive>& wheel, const PartDigests& digests) {
   const auto& archive = component.archive;
   component.parts.clear();
-  if (!link_parts_digest.hex().empty()) {
-    component.add_part({ZipParts{wheel.value_or(archive), link_parts_digest}, Contents::link_only()});
+  if (!digests.link_parts.hex().empty()) {
+    component.add_part({ZipParts{wheel.value_or(archive), digests.link_parts}, Contents::link_only()});
   }
   if (wheel) {
-    component.add_part({Wheel{*wheel}, Contents::usual()});
+    component.add_part({Wheel{*wheel, digests.record}, Contents::usual()});
   }
   component.add_part({whole(archive), archive.is_wheel() ? Contents::usual() : Contents::everything()});
 }

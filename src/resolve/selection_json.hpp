@@ -15,7 +15,13 @@ Json installed_json(const Selection& selection);
 Selection read_pinned(const Json& json);
 Json pinned_json(const Selection& selection);
 
+// What vouches for the parts of a zip or a wheel that are fetched without the rest. Either may be empty.
+struct PartDigests {
+  Sha256 link_parts;
+  Sha256 record;
+};
+
 // Makes these, and its own archive, the sources that a lock pins for the component.
-void pin_sources(Component& component, const std::optional<Archive>& wheel, const Sha256& link_parts_digest);
+void pin_sources(Component& component, const std::optional<Archive>& wheel, const PartDigests& digests);
 
 }  // namespace cudaup

@@ -29,9 +29,20 @@ const Archive& file_of(const Source& source) {
   return std::visit([](const auto& kind) -> const Archive& { return kind.file; }, source);
 }
 
+const WheelMember* member_of(const Source& source) {
+  const auto* members = std::get_if<WheelMembers>(&source);
+  return members != nullptr && members->member ? &*members->member : nullptr;
+}
+
 std::string identity_of(const Source& source) {
-  const auto* parts = std::get_if<ZipParts>(&source);
-  return file_of(source).sha256.hex() + (parts != nullptr ? "/" + parts->digest.hex() : "");
+  const auto what_is_taken = Overloaded{[](const ZipParts& parts) { return "/" + parts.digest.hex(); },
+                                        [](const WheelMembers& members) { return "/members/" + members.record.hex(); },
+                                        [](const auto& /*whole*/) { return std::string(); }};
+  return file_of(source).sha256.hex() + std::visit(what_is_taken, source);
+}
+
+Sha256 digest_from_json(const Json& json, const char* key) {
+  return json.contains(key) ? Sha256::parse(json.at(key).get<std::string>()) : Sha256();
 }
 
 Archive archive_from_json(const Json& json) {
@@ -46,9 +57,8 @@ Archive archive_from_json(const Json& json) {
 Source source_from_json(const Json& json) {
   auto source = source_named(json.at("source").get<std::string>(), archive_from_json(json));
   const auto read_rest = Overloaded{
-      [&](ZipParts& parts) {
-        parts.digest = json.contains("taken") ? Sha256::parse(json.value("taken", "")) : Sha256();
-      },
+      [&](ZipParts& parts) { parts.digest = digest_from_json(json, "taken"); },
+      [&](WheelMembers& members) { members.record = digest_from_json(json, "record"); },
       [&](Environment& environment) { environment.site_packages = json.at("environment").get<std::string>(); },
       [](auto& /*plain*/) {}};
   std::visit(read_rest, source);
@@ -64,6 +74,9 @@ Json source_json(const Source& source) {
   json["source"] = std::visit([](const auto& kind) { return kind.name; }, source);
   if (const auto* parts = std::get_if<ZipParts>(&source); parts != nullptr && !parts->digest.hex().empty()) {
     json["taken"] = parts->digest.hex();
+  }
+  if (const auto* members = std::get_if<WheelMembers>(&source); members != nullptr && !members->record.hex().empty()) {
+    json["record"] = members->record.hex();
   }
   if (const auto* environment = std::get_if<Environment>(&source)) {
     json["environment"] = environment->site_packages;

@@ -26,6 +26,24 @@ struct Installer {
 struct Wheel {
   static constexpr std::string_view name = "wheel";
   Archive file;
+  Sha256 record;  // of its RECORD, where a lock pins it
+};
+
+// One library of a wheel, as its RECORD lists it.
+struct WheelMember {
+  std::string path;
+  std::string place;  // as in a redist archive
+  std::string digest;
+  std::uint64_t size;
+  std::uint64_t expected_download;
+};
+
+// The libraries of a wheel that a program loads, each fetched by an HTTP range and checked against the RECORD.
+struct WheelMembers {
+  static constexpr std::string_view name = "wheel-members";
+  Archive file;
+  Sha256 record;  // as for a Wheel
+  std::optional<WheelMember> member;  // while one of them is being fetched; never stored
 };
 
 // The headers and symbols of a wheel or a zip, fetched by HTTP ranges.
@@ -42,14 +60,18 @@ struct Environment {
   std::string site_packages;
 };
 
-using Source = std::variant<Redist, Installer, Wheel, ZipParts, Environment>;
+using Source = std::variant<Redist, Installer, Wheel, WheelMembers, ZipParts, Environment>;
 
 // The source that takes all of this file.
 Source whole(const Archive& file);
 const Archive& file_of(const Source& source);
+// Null unless it stands for one library of a wheel.
+const WheelMember* member_of(const Source& source);
 // The same for sources that give the same bytes.
 std::string identity_of(const Source& source);
 
+// Empty where the key is absent.
+Sha256 digest_from_json(const Json& json, const char* key);
 // These refuse paths that are not safe.
 Archive archive_from_json(const Json& json);
 Source source_from_json(const Json& json);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/parallel.hpp"
+#include "base/safe_path.hpp"
 #include "catalog/libraries.hpp"
 #include "fetch/download.hpp"
 #include "fetch/spool.hpp"
@@ -42,17 +43,18 @@ class Pipeline {
   // `rank` is the job's place by size.
   void run(const Job& job, std::size_t rank, const Cancel& cancel) {
     const auto& store = supply_.store;
-    const auto lock = os::FileLock::take(store.work_for(job.archive(), "lock"), os::File::Lock::exclusive,
+    const auto lock = os::FileLock::take(store.work_for(store_key_of(job.first()), "lock"), os::File::Lock::exclusive,
                                          "fetching " + job.progress->name, supply_.reporter, cancel);
     // Look again now that we hold the lock: whoever had it was fetching this same archive.
     if (std::ranges::any_of(job.pieces, [&](Acquired* piece) { return !take_from_store(*piece); })) {
-      const os::Discarded staging(store.work_for(job.archive(), "staging"));
+      const os::Discarded staging(store.work_for(store_key_of(job.first()), "staging"));
       os::remove_all(staging.path());
       const auto unpack_whole = [&](const Contents& contents) {
         return download_and_unpack(job, contents, rank, staging.path(), cancel);
       };
-      if (auto fetched = job.supplier().fetch({job.first(), staging.path(), store.has_read_only_files(), unpack_whole,
-                                               supply_.servers, *job.progress, supply_.reporter, cancel})) {
+      if (auto fetched = job.supplier().fetch(
+              {job.first(), staging.path(), store.work_for(store_key_of(job.first()), "range.part"),
+               store.has_read_only_files(), unpack_whole, supply_.servers, *job.progress, supply_.reporter, cancel})) {
         publish(job, staging.path(), std::move(*fetched));
       }
     }
@@ -79,8 +81,9 @@ class Pipeline {
         .progress = *job.progress,
         .reporter = supply_.reporter};
     StagedComponents staged;
-    download(archive, supply_.store.work_for(archive, "part"), supply_.servers.address_of(archive, cancel),
-             *job.progress, supply_.reporter, cancel, [&](ByteSource& source, const Cancel& stop) {
+    download(archive, supply_.store.work_for(store_key_of(job.first()), "part"),
+             supply_.servers.address_of(archive, cancel), *job.progress, supply_.reporter, cancel,
+             [&](ByteSource& source, const Cancel& stop) {
                const bool is_large = archive.expected_size() > 4 * mebibyte;
                const auto turn = is_large ? large_archives_.take(1, rank, stop) : nullptr;
                const auto memory = pool_.memory.take(is_large ? memory_for_large : memory_for_small, rank, stop);
@@ -107,7 +110,7 @@ class Pipeline {
       fetched.files.try_emplace(piece->component.name);  // A filter can leave nothing.
     }
     for (auto& [name, files] : fetched.files) {
-      const StoreKey key{job.archive(), name, fetched.contents};
+      const StoreKey key{job.archive(), name, fetched.contents, {}, store_key_of(job.first()).member};
       // An installer's other components may be there already, and in use.
       auto entry = job.supplier().yields_several() ? supply_.store.find(key, supply_.trust) : std::nullopt;
       if (!entry) {
@@ -214,7 +217,7 @@ std::vector<Acquired> acquire(const std::vector<Piece>& wanted, const Supply& su
     const auto size = job.download_size();
     download_size += size;
     least_space += size * (job.first().part.contents.static_libraries ? 3 : 2) -
-                   std::min(size, Spool::resumable(supply.store.work_for(job.archive(), "part")));
+                   std::min(size, Spool::resumable(supply.store.work_for(store_key_of(job.first()), "part")));
   }
   require_space(supply.store.root(), least_space);
   const auto was_free = os::free_space(supply.store.root());
@@ -225,7 +228,10 @@ std::vector<Acquired> acquire(const std::vector<Piece>& wanted, const Supply& su
                                     : fmt::format("fetching {} in {} archive{}", human_bytes(download_size),
                                                   jobs.size(), jobs.size() == 1 ? "" : "s"));
   for (auto& job : jobs) {
-    const auto name = job.archive().is_installer() ? "installer" : job.first().component.name;
+    const auto* member = member_of(job.first().part.source);
+    const auto name = job.archive().is_installer() ? "installer"
+                      : member != nullptr                    ? std::string(name_of(member->place))
+                                                   : job.first().component.name;
     job.progress = supply.reporter.track(name + " " + job.first().component.version, job.download_size());
   }
 

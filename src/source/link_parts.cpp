@@ -50,12 +50,6 @@ class LinkPartReader {
   }
 
  private:
-  static RemoteFile::Range range_of(const ZipEntry& entry, std::uint64_t packed_bytes) {
-    constexpr std::uint64_t room_for_header = 128;
-    return {entry.header_at,
-            entry.header_at + room_for_header + entry.name.size() + std::min(entry.packed_size, packed_bytes)};
-  }
-
   void choose(const std::vector<ZipEntry>& entries) {
     WheelPaths wheel_paths;
     PathSet paths;
@@ -86,8 +80,8 @@ class LinkPartReader {
   }
 
   std::optional<LinkParts> take_all() {
-    const auto record = record_ ? content_of(*record_) : "";
-    LinkParts parts;
+    const auto record = record_ ? content_of(*record_, file_, cancel_) : "";
+    LinkParts parts{.record = record_ ? sha256_of(record) : Sha256()};
     std::string summary;
     std::string summary_without_static;
     const auto note = [&](const std::string& path, const Sha256& digest) {
@@ -96,7 +90,7 @@ class LinkPartReader {
       summary_without_static += path.ends_with(".a") ? "" : line;
     };
     for (const auto& [path, entry] : whole_) {
-      parts.files[path] = {content_of(entry), entry.member().modified};
+      parts.files[path] = {content_of(entry, file_, cancel_), entry.member().modified};
       const auto digest = sha256_of(parts.files[path].bytes);
       if (record_ && record.find(fmt::format("{},sha256={},", entry.name, digest.base64url())) == std::string::npos) {
         throw not_the_expected_file(archive_, quote(entry.name) + " is not what its RECORD says");
@@ -117,14 +111,6 @@ class LinkPartReader {
     parts.digest = sha256_of(summary);
     parts.digest_without_static = sha256_of(summary_without_static);
     return parts;
-  }
-
-  std::string content_of(const ZipEntry& entry) {
-    auto bytes = ZipData(file_, entry, consumed_, cancel_).read_up_to(entry.size + 1);
-    if (bytes.size() != entry.size) {
-      throw unsound_archive(quote(entry.name) + " is not of the size that the archive gives");
-    }
-    return bytes;
   }
 
   std::optional<elf::Exports> exports_of(const ZipEntry& entry) {
@@ -164,30 +150,16 @@ void require_pinned(const LinkParts& parts, const ZipParts& source) {
 
 std::optional<LinkParts> fetch_link_parts(const ZipParts& source, Servers& servers, Progress& progress,
                                           Reporter& reporter, const Cancel& cancel) {
-  if (source.file.size == 0) {
-    return std::nullopt;
-  }
-  const auto address = servers.address_of(source.file, cancel);
-  for (std::size_t attempt = 0;; ++attempt) {
-    try {
-      RemoteFile file(source.file, address, attempt, progress, reporter);
-      auto parts = LinkPartReader(source.file, file, cancel).read();
-      if (parts) {
-        require_pinned(*parts, source);
-        parts->digest = source.digest.hex().empty() ? parts->digest : source.digest;
-      }
-      return parts;
-    } catch (const Error& error) {
-      if (error.detail == Detail::no_ranges || error.detail == Detail::refused) {
-        reporter.debug(error.summary());
-        return std::nullopt;
-      }
-      if (error.fault != Fault::integrity || !address.mirrors.may_fetch_damaged_again(attempt + 1)) {
-        throw;
-      }
-      reporter.info(error.summary() + "; fetching it again");
+  std::optional<LinkParts> parts;
+  read_by_ranges(source.file, servers, progress, reporter, cancel, [&](RemoteFile& file) {
+    auto read = LinkPartReader(source.file, file, cancel).read();
+    if (read) {
+      require_pinned(*read, source);
+      read->digest = source.digest.hex().empty() ? read->digest : source.digest;
     }
-  }
+    parts = std::move(read);
+  });
+  return parts;
 }
 
 }  // namespace cudaup

@@ -1,21 +1,16 @@
 #pragma once
 
-#include "fetch/servers.hpp"
-#include "resolve/source.hpp"
+#include "source/ranges.hpp"
 
 namespace cudaup {
 
 // What `link-only` takes from a wheel or a zip: headers, the licence, and import libraries or stubs.
 struct LinkParts {
-  struct File {
-    std::string bytes;
-    std::optional<std::int64_t> modified;
-  };
-
-  std::map<std::string, File> files;  // by their paths as in a redist archive; a stub has its library's
+  FilesInMemory files;  // a stub has its library's path
   // Of the files, with each stub counted by its exports, so that it does not depend on how a stub is written.
   Sha256 digest;
   Sha256 digest_without_static;  // as locks of format 2 have it
+  Sha256 record;                 // of a wheel's RECORD
 };
 
 // By ranges. Each file is checked against the zip's CRC and a wheel's RECORD, and all against a lock's digest.

@@ -12,6 +12,7 @@ namespace cudaup {
 struct FetchJob {
   const Piece& piece;
   Path staging;  // empty, and on the store's filesystem
+  Path spool;    // for a download of the supplier's own
   bool read_only;
   // Downloads the piece's file, and unpacks these contents of it into `staging`.
   std::function<StagedComponents(const Contents&)> unpack_whole;
@@ -34,6 +35,8 @@ class Supplier {
 
   // As nearly as is known beforehand.
   [[nodiscard]] virtual std::uint64_t download_size(const Piece& piece) const;
+  // With all of its members.
+  [[nodiscard]] virtual std::uint64_t largest_download(const Piece& piece) const { return download_size(piece); }
   [[nodiscard]] virtual StoreKey store_key(const Piece& piece) const;
   // Where the files are on this machine already, outside any store.
   [[nodiscard]] virtual std::optional<StoreEntry> find_outside_store(const Piece& /*piece*/) const { return {}; }
@@ -43,6 +46,8 @@ class Supplier {
   [[nodiscard]] virtual bool is_withdrawn(const Source& /*source*/, Servers& /*servers*/) const { return false; }
   // Whether one fetch yields several components.
   [[nodiscard]] virtual bool yields_several() const { return false; }
+  // The libraries that this piece only lists, each as a piece that can be fetched.
+  [[nodiscard]] virtual std::vector<Piece> members_of(const Acquired& /*piece*/) const { return {}; }
   // Adds what a classic toolkit has and this source lacks. `files` are at their places in the tree.
   virtual void complete(std::vector<Addition>& /*files*/, const Acquired& /*piece*/, const Version& /*release*/) const {
   }
@@ -57,6 +62,7 @@ class Supplier {
 const Supplier& supplier_for(const Redist&);
 const Supplier& supplier_for(const Installer&);
 const Supplier& supplier_for(const Wheel&);
+const Supplier& supplier_for(const WheelMembers&);
 const Supplier& supplier_for(const ZipParts&);
 const Supplier& supplier_for(const Environment&);
 const Supplier& supplier_of(const Source& source);

@@ -69,9 +69,8 @@ std::optional<StoreEntry> read_entry(const Path& folder) {
 }
 
 bool is_what_was_pinned(const StoreEntry& entry, const StoreKey& key) {
-  const auto& pin = key.link_parts_digest.hex();
-  return pin.empty() ||
-         os::read_own_file(StagedFiles::files_in(entry.folder) / link_parts_digest_file).value_or(pin) == pin;
+  const auto& pin = key.taken_digest.hex();
+  return pin.empty() || os::read_own_file(StagedFiles::files_in(entry.folder) / taken_digest_file).value_or(pin) == pin;
 }
 
 // overlayfs cannot rename a folder of a lower layer. Without its list, what is left of one is no entry.
@@ -135,6 +134,9 @@ Path Store::folder_of(const StoreKey& key, const Contents& contents) const {
   if (contents.has_stubs()) {
     return root_ / (name + "-link-only-" + fingerprint(key.archive.path).substr(0, 16));
   }
+  if (!contents.loaded_from.empty()) {
+    return root_ / (name + "-member-" + fingerprint(key.archive.path + key.member).substr(0, 16));
+  }
   if (!contents.headers) {
     return root_ / (name + "-runtime-only");
   }
@@ -148,6 +150,9 @@ std::vector<Path> Store::folders_for(const StoreKey& key) const {
     if (contents.covers(key.contents)) {
       folders.push_back(folder_of(key, contents));
     }
+  }
+  if (!key.member.empty()) {
+    folders.push_back(folder_of(key, key.contents));
   }
   return folders;
 }
@@ -205,8 +210,9 @@ bool Store::is_from(std::string_view entry_name, const Archive& archive) {
   return entry_name.starts_with(short_digest(archive));
 }
 
-Path Store::work_for(const Archive& archive, const char* kind) const {
-  return work() / (short_digest(archive) + "." + kind);
+Path Store::work_for(const StoreKey& key, const char* kind) const {
+  const auto member = key.member.empty() ? "" : "-" + fingerprint(key.member).substr(0, 16);
+  return work() / (short_digest(key.archive) + member + "." + kind);
 }
 
 }  // namespace cudaup

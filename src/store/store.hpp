@@ -38,12 +38,13 @@ const Layout& filter_rules_for(const Archive& archive);
 struct StoreKey {
   Archive archive;
   std::string component;
-  Contents contents;         // with stubs only for an entry that came by ranges
-  Sha256 link_parts_digest;  // that such an entry must have, where a lock pins it
+  Contents contents;    // with stubs or `loaded_from` only for an entry that came by ranges
+  Sha256 taken_digest;  // that an entry which came by ranges must have, where a lock pins it
+  std::string member;   // tells apart the entries that each hold a part of one wheel
 };
 
 // In an entry that came by ranges, the file with the digest of what was taken.
-inline const std::string link_parts_digest_file = "taken.sha256";
+inline const std::string taken_digest_file = "taken.sha256";
 
 // Components by their archive's digest, name and contents. What came by ranges was not checked against that digest, so
 // it also goes by where it was taken from.
@@ -73,7 +74,7 @@ class Store {
   [[nodiscard]] bool has_read_only_files() const { return read_only_files_; }
   // Unfinished work, which `gc` deletes.
   [[nodiscard]] Path work() const { return root_ / ".work"; }
-  [[nodiscard]] Path work_for(const Archive& archive, const char* kind) const;
+  [[nodiscard]] Path work_for(const StoreKey& key, const char* kind) const;
 
  private:
   [[nodiscard]] Path folder_of(const StoreKey& key, const Contents& contents) const;

@@ -121,7 +121,7 @@ class Arranger {
       supplier_of(piece.part.source).complete(files, piece, toolkit_.release);
     }
     if (!contents.loaded_from.empty()) {
-      std::erase_if(files, [&](const Addition& file) { return !loaded.keeps(piece, file.record.path); });
+      std::erase_if(files, [&](const Addition& file) { return !loaded.keeps(component.name, file.record.path); });
     }
     // What an earlier part of this component brought stays as it is.
     std::erase_if(files, [&](const Addition& file) {

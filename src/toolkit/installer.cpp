@@ -9,6 +9,7 @@
 #include "os/process.hpp"
 #include "resolve/component_list.hpp"
 #include "toolkit/installed.hpp"
+#include "toolkit/loaded_libraries.hpp"
 #include "toolkit/pending.hpp"
 #include "toolkit/placement.hpp"
 #include "toolkit/reproducible.hpp"
@@ -42,6 +43,26 @@ void drop_files_of(const Component& component, const Selection& toolkit, FileLis
     std::erase(file.components, name);
   }
   std::erase_if(kept, [](const FileRecord& file) { return file.components.empty(); });
+}
+
+// A library that has come may need further ones, of any component.
+std::vector<Acquired> acquire_with_members(const std::vector<Piece>& wanted, const Supply& supply) {
+  auto pieces = acquire(wanted, supply);
+  std::vector<Piece> members;
+  for (const auto& piece : pieces) {
+    append(members, supplier_of(piece.part.source).members_of(piece));
+  }
+  while (!members.empty()) {
+    const LoadedLibraries loaded(pieces);
+    const auto next = std::ranges::stable_partition(
+        members, [&](const Piece& one) { return !loaded.keeps(one.component.name, member_of(one.part.source)->place); });
+    if (next.empty()) {
+      break;
+    }
+    append(pieces, acquire({next.begin(), next.end()}, supply));
+    members.erase(next.begin(), next.end());
+  }
+  return pieces;
 }
 
 // Only unpacking shows whether an installer has a component, and whether a wheel can be had in parts.
@@ -135,10 +156,10 @@ std::pair<std::unique_ptr<TreeUpdate>, Destination> TreeInstaller::reopen(const 
   return {open_managed(toolkit.name), Destination{toolkit.owner}};
 }
 
-Toolkit TreeInstaller::install(const Selection& wanted, const Destination& destination) {
+Toolkit TreeInstaller::install(const Selection& wanted, const Destination& destination, const Inspection& inspect) {
   auto tree = open_tree(wanted, destination, Arrival::components);
   auto toolkit = tree->current();
-  Change change{.whole = toolkit ? toolkit->selection : wanted};
+  Change change{.whole = toolkit ? toolkit->selection : wanted, .inspect = inspect};
   const auto missing = toolkit ? find_missing(*toolkit) : std::vector<Damage>{};
   if (toolkit) {
     plan_to_restore(missing, *toolkit, change);
@@ -232,7 +253,7 @@ std::vector<Acquired> TreeInstaller::fetch(TreeUpdate& tree, const Change& chang
     }
   }
   try {
-    return acquire(change.pieces, {store, others, servers_, reporter_, change.trust});
+    return acquire_with_members(change.pieces, {store, others, servers_, reporter_, change.trust});
   } catch (const Error& error) {
     const auto is_download = [](const std::string& name) { return name.ends_with(".part"); };
     const bool may_resume = error.fault == Fault::network || error.fault == Fault::interrupted;
@@ -250,6 +271,9 @@ Toolkit TreeInstaller::add(TreeUpdate& tree, Change change, const Destination& d
   auto pieces = fetch(tree, change, store, store_is_private);
   leave_out_what_did_not_come(pieces, change.whole, reporter_);
   require_named_static_libraries(pieces);
+  if (change.inspect) {
+    change.inspect(pieces);
+  }
 
   const auto arrangement = arrange(change.whole, pieces, change.kept);
   if (prefix != nullptr) {

@@ -10,10 +10,13 @@ namespace cudaup {
 // Turns plans into toolkits. It holds the home's lock from the first change until it is destroyed.
 class TreeInstaller {
  public:
+  // Sees what was fetched before the tree changes, and may refuse it.
+  using Inspection = std::function<void(const std::vector<Acquired>&)>;
+
   TreeInstaller(std::optional<Home> home, std::string native_platform, Servers& servers, Reporter& reporter);
 
   // It only adds to a tree, and restores the files that the tree has lost.
-  Toolkit install(const Selection& wanted, const Destination& destination);
+  Toolkit install(const Selection& wanted, const Destination& destination, const Inspection& inspect = {});
   // Restores what is damaged, fetching only components whose stored copy is damaged too. Gives what was.
   std::vector<Damage> repair(const Toolkit& toolkit, bool is_standalone);
 
@@ -38,6 +41,7 @@ class TreeInstaller {
     std::vector<Piece> pieces;  // those whose files are to be placed
     FileList kept;
     Store::Trust trust = Store::Trust::seal;
+    Inspection inspect;
   };
 
   // Leaves out the damaged files, and adds the pieces that they came from.
