@@ -153,7 +153,7 @@ export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 CCACHE_S
 # shellcheck disable=SC2034 # for the scripts that read this file
 dev_packages=(build-essential cmake ninja-build ccache ca-certificates catch2 libarchive-dev libcli11-dev
   libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libssl-dev libxxhash-dev libyaml-dev libzstd-dev
-  nlohmann-json3-dev zlib1g-dev clang-19 mold)
+  libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev clang-19 mold)
 
 # configure_once FOLDER OPTION...: Ninja notices any other change, but another compiler needs a fresh start.
 configure_once() {

@@ -146,17 +146,50 @@ class Builder {
       }
     }
     Strings loaded = options_.compat ? existing(toolkit_, {"compat"}) : Strings{};
+    if (options_.python && options_.reaches_every_build) {
+      add_run_path_for_python(*options_.python, own_libraries);
+    }
     if (options_.library_path) {
+      append(loaded, options_.python ? options_.python->folders : Strings{});
       loaded.push_back(own_libraries);
       for (auto& folder : existing(toolkit_, layout_.library_dirs)) {
         add_once(loaded, folder);
       }
       let_cmake_give_run_paths(own_libraries);
-    } else {
+    } else if (!options_.python || !options_.reaches_every_build) {
       add_run_path(own_libraries);
     }
 
     put_first("LD_LIBRARY_PATH", loaded);
+  }
+
+  // An extension must load the environment's own files, whether its framework is imported before it or after: a second
+  // copy of a library would have its own state. The toolkit comes last, and only for what the environment lacks.
+  void add_run_path_for_python(const EnvironmentFolders& python, const std::string& own_libraries) {
+    const auto is_only_here = [](const Component& one) {
+      return one.is_library() && one.contents.shared == Contents::Shared::real && one.source<Environment>() == nullptr;
+    };
+    auto folders = python.folders;
+    if (!python.has_cudart || std::ranges::any_of(wanted_.components, is_only_here)) {
+      folders.push_back(own_libraries);
+    }
+    if (folders.empty() || result_.target != nullptr) {
+      return;
+    }
+    // The linker reads this one only where it gets no -rpath, which many a Python passes.
+    put_first("LD_RUN_PATH", folders);
+    if (const auto flag = run_path_flag(join(folders, ":")); !flag.empty()) {
+      put_first("LDFLAGS", {"-Xlinker " + flag}, prepend_flag);
+    }
+  }
+
+  // Empty for a folder that the shell or nvcc would take apart.
+  static std::string run_path_flag(const std::string& folders) {
+    const auto flag = "-rpath=" + folders;
+    if (folders.find_first_of(shell_characters) != std::string::npos) {
+      return "";
+    }
+    return contains(flag, ' ') ? '"' + flag + '"' : flag;
   }
 
   // Only for what uses CUDA: a variable that every linker reads would change every program.
@@ -164,11 +197,8 @@ class Builder {
     if (folder.empty() || result_.target != nullptr) {
       return;
     }
-    // nvcc hands its flags to a shell, and cuts them at commas.
-    const bool is_plain_text = folder.find_first_of(shell_characters) == std::string::npos;
-    if (wanted_.find("cuda_nvcc") != nullptr && is_plain_text) {
-      const auto flag = "-rpath=" + folder;
-      put_first("NVCC_APPEND_FLAGS", {"-Xlinker=" + (contains(flag, ' ') ? '"' + flag + '"' : flag)}, prepend_flag);
+    if (const auto flag = run_path_flag(folder); wanted_.find("cuda_nvcc") != nullptr && !flag.empty()) {
+      put_first("NVCC_APPEND_FLAGS", {"-Xlinker=" + flag}, prepend_flag);
     }
     let_cmake_give_run_paths(folder);
   }

@@ -44,6 +44,7 @@ struct ActivationOptions {
   bool reaches_every_build = false;  // it may set variables that every compiler and linker reads
   bool has_driver = true;
   std::vector<ToolkitVariable> variables;
+  std::optional<EnvironmentFolders> python;  // where what is built is to be imported
 };
 
 Activation activate(const Toolkit& toolkit, const Plan& plan, const ActivationOptions& options);

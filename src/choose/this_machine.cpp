@@ -133,6 +133,10 @@ Strings objections_of_machine(const Request& request, const Version& release, co
   }
   auto verdict = check_release(here, release);
   append(verdict.refusals, verdict.doubts);
+  here.claims = request.claims;
+  if (auto way_out = other_build_needed(here); !way_out.empty()) {
+    verdict.refusals.push_back(std::move(way_out));
+  }
   return map_to(verdict.refusals, [&](const std::string& reason) {
     return fmt::format("CUDA {} does not suit this machine: {}", release.text(), reason);
   });

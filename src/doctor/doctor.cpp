@@ -50,7 +50,9 @@ void examine(UseInstalled installed, Checkup& checkup, Context& context) {
   append(checkup.findings, check_environment(activation, environment, activation_command(installed.toolkit, context)));
   append(checkup.findings, check_system_cuda(activation, environment, activation_command(installed.toolkit, context)));
   append(checkup.findings, check_build_folders(activation, context.folder));
-  append(checkup.findings, check_active_python(activation, environment));
+  if (installed.request.claims.empty()) {
+    append(checkup.findings, check_active_python(activation, environment));
+  }
   append(checkup.findings, check_link_files(activation, installed.toolkit.selection));
   append(checkup.findings, check_driver_fit(checkup.driver, activation));
   if (const auto& clang = compiler.compiler; clang && clang->family == "clang") {

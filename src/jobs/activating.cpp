@@ -96,12 +96,17 @@ Activation activation_for(const UseInstalled& installed, Scope scope, Context& c
                             .library_path = request.library_path.value_or(scope == Scope::cuda_work),
                             .reaches_every_build = scope == Scope::cuda_work,
                             .has_driver = scope != Scope::cuda_work || has_driver_library(),
-                            .variables = request.expectations.variables};
+                            .variables = request.expectations.variables,
+                            .python = request.expectations.environment};
+  if (options.python && request.link_only) {
+    options.python = {.has_cudart = true};  // What is built is to be imported elsewhere.
+  }
   if (const auto& fixed = request.expectations.fixed_folder; fixed && scope == Scope::cuda_work && !os::is_windows()) {
     append(warnings, objections_to(*fixed, installed.toolkit));
   }
   if (const auto& where = request.expectations.native_gpu; !where.empty() && !options.has_driver && !os::is_windows() &&
-                                                           installed.plan.code.empty() && !os::variable("CUDAARCHS")) {
+                                                           installed.plan.code.empty() && !os::variable("CUDAARCHS") &&
+                                                           !os::variable("TORCH_CUDA_ARCH_LIST")) {
     warnings.push_back(where +
                        " may build for the GPU of this machine, which has none; if so, add --arch 80 or the like");
   }

@@ -16,7 +16,8 @@ namespace {
 struct ReadRow {
   MatrixRow cells;
   RowReading reading;
-  std::string request;  // as arguments
+  std::string request;   // as arguments
+  std::string question;  // that, and what its frameworks say
 };
 
 // Rows that differ only in columns that pass through share one answer.
@@ -79,6 +80,8 @@ std::vector<ReadRow> read_rows(const Yaml& matrix, MatrixColumns& columns, const
   for (auto& row : rows) {
     row.reading.words.insert(common.begin(), common.end());
     row.request = in_context(line_of(row.cells), [&] { return as_arguments(row.reading.words); });
+    row.question =
+        row.request + join(map_to(row.reading.claims, [](const ReleaseClaim& claim) { return claim.why; }), "");
   }
   return rows;
 }
@@ -126,7 +129,9 @@ Answer question_of(const ReadRow& row) {
     const auto takes_it = [&](const Platform& platform) {
       return !compiler || platform.takes_compiler(compiler->family);
     };
-    return {.request = parse_request(words, find_first(platforms(), takes_it)->name)};
+    auto request = parse_request(words, find_first(platforms(), takes_it)->name);
+    request.claims = row.reading.claims;
+    return {.request = std::move(request)};
   } catch (Error& error) {
     if (error.fault == Fault::unsatisfiable) {
       return {.problem = error};
@@ -188,8 +193,8 @@ std::vector<MatrixJob> check_matrix(const MatrixFile& matrix, const Words& commo
   in_context("cannot read " + os::display(matrix.path), [&] {
     rows = read_matrix(Yaml::parse(*text), matrix.at, columns, words);
     for (const auto& row : rows) {
-      if (!row.reading.has_no_cuda && !answers.contains(row.request)) {
-        answers[row.request] = question_of(row);
+      if (!row.reading.has_no_cuda && !answers.contains(row.question)) {
+        answers[row.question] = question_of(row);
       }
     }
   });
@@ -199,7 +204,7 @@ std::vector<MatrixJob> check_matrix(const MatrixFile& matrix, const Words& commo
   std::vector<MatrixJob> jobs;
   const Answer no_cuda;
   for (const auto& row : rows) {
-    const auto& answer = row.reading.has_no_cuda ? no_cuda : answers.at(row.request);
+    const auto& answer = row.reading.has_no_cuda ? no_cuda : answers.at(row.question);
     const bool has_standards = answer.release && !row.reading.standards.empty();
     for (const auto& cells : has_standards ? rows_for_standards(row, answer.request.value(), *answer.release)
                                            : std::vector<MatrixRow>{row.cells}) {

@@ -4,6 +4,7 @@
 
 #include "catalog/matrix.hpp"
 #include "project/project.hpp"
+#include "request/infer/python_package.hpp"
 
 namespace cudaup {
 namespace {
@@ -72,6 +73,19 @@ Json as_json(const Yaml& value) {
   }
   const auto number = value.quoted || value.text.size() > 15 ? std::nullopt : parse_number(value.text);
   return number && std::to_string(*number) == value.text ? Json(*number) : Json(value.text);
+}
+
+// Empty where it is not known which CUDA majors that version has builds for.
+std::optional<ReleaseClaim> claim_of_framework(const FrameworkFacts::Row* framework, const std::string& text) {
+  const auto version = framework != nullptr ? leading_version(text) : std::nullopt;
+  const auto* build = version ? framework->build_of(*version) : nullptr;
+  if (build == nullptr || build->majors.is_open()) {
+    return std::nullopt;
+  }
+  return ReleaseClaim{
+      build->majors, build->majors,
+      fmt::format("{} {} has builds only for CUDA {}", framework->title, version->text(), build->majors.in_words()),
+      false, framework->title};
 }
 
 }  // namespace
@@ -300,6 +314,7 @@ const MatrixColumns::Meaning& MatrixColumns::meaning_of(const std::string& name)
   if (!take_suffix(subject, "version")) {
     take_suffix(subject, "ver");
   }
+  meaning.framework = framework_facts().named(subject);
   if (meaning.words.empty() && subject.size() > 1 && Compiler::try_parse(subject)) {
     meaning = {.words = {find_word("host-compiler")}, .value_prefix = std::string(subject) + "-"};
   } else if (meaning.words.empty() && library_named(subject) != nullptr) {
@@ -362,10 +377,19 @@ std::vector<MatrixRow> MatrixColumns::with_lists_expanded(std::vector<MatrixRow>
 
 RowReading MatrixColumns::read(const MatrixRow& row) {
   RowReader reader;
+  std::vector<ReleaseClaim> claims;
   for (const auto& cell : cells_of(row)) {
-    readings_[cell.name].insert(reader.read(cell, meaning_of(cell.name)));
+    const auto& meaning = meaning_of(cell.name);
+    auto read_as = reader.read(cell, meaning);
+    if (auto claim = claim_of_framework(meaning.framework, cell.member->value->text)) {
+      read_as = claim->framework;
+      claims.push_back(std::move(*claim));
+    }
+    readings_[cell.name].insert(read_as);
   }
-  return reader.finish();
+  auto reading = reader.finish();
+  reading.claims = std::move(claims);
+  return reading;
 }
 
 void MatrixColumns::require_mappings_used() const {

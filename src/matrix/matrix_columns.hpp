@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/json.hpp"
+#include "catalog/frameworks.hpp"
 #include "matrix/matrix.hpp"
 #include "resolve/vocabulary.hpp"
 
@@ -20,6 +21,7 @@ struct RowReading {
   bool has_version_column = false;
   std::string standards;  // all, min, max or minmax, which only a release can turn into numbers
   CellPlace standards_place{};
+  std::vector<ReleaseClaim> claims;  // of the frameworks whose versions it names
 };
 
 // What a matrix's columns mean. Those that mean nothing to a request pass through.
@@ -47,6 +49,7 @@ class MatrixColumns {
     bool is_mapped = false;
     bool is_runner = false;
     std::string value_prefix;  // for a column such as `gcc` or `cudnn`, whose values are only versions
+    const FrameworkFacts::Row* framework = nullptr;
   };
   struct Cell {
     std::string name;  // with its object's, as in "config.cuda"

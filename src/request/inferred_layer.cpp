@@ -56,6 +56,7 @@ class LayerMaker {
   Layer make() {
     layer_.request.claims = inference_.claims;
     layer_.request.bounds = inference_.bounds;
+    layer_.notes = inference_.notes;
     layer_.request.expectations = inference_.expectations;
     std::erase_if(layer_.request.bounds,
                   [&](const ReleaseBound& bound) { return bound.is_from_architecture && given_.names(WordId::arch); });
@@ -91,11 +92,12 @@ class LayerMaker {
     const bool names_static =
         std::ranges::find(named, StaticLibraries::required, &ComponentRequest::static_libraries) != named.end();
     set_flag(WordId::runtime_only, layer_.request.runtime_only,
-             !inference_.builds() && !names_static && flags_.request.static_libraries != StaticLibraries::required);
+             (!inference_.builds() || inference_.only_loads_libraries) && !names_static &&
+                 flags_.request.static_libraries != StaticLibraries::required);
     if (!inference_.loaded.empty()) {
       set_flag(WordId::link_only, layer_.request.link_only, false);
     }
-    if (inference_.is_python()) {
+    if (inference_.is_python() && !given_.request.library_path.value_or(false)) {
       layer_.request.library_path = !inference_.loaded.empty();
       layer_.note_word(WordId::library_path, inference_.loaded.empty() ? "false" : "true", source_);
     }
@@ -120,6 +122,9 @@ class LayerMaker {
       item.pin = VersionRange::of(*need.version);
       item.pin_is_a_preference = need.version_is_a_hint;
       item.typed += need.version_is_a_hint ? "" : "@" + need.version->text();
+    } else if (!need.versions.is_open()) {
+      item.pin = need.versions;
+      item.typed += "@" + need.versions.text();
     }
     item.why = need.why;
     item.presence = need.presence;

@@ -20,13 +20,15 @@ Layer default_layer(const Home& home, bool only_its_version) {
   return Layer::from(words, {Rank::user_default, "the default, set by `cudaup use`"});
 }
 
-std::optional<Inference> inspect_all(const Words& flags) {
-  if (!flags.contains(for_key)) {
+std::optional<Inference> inspect_all(const Layer& flags, const std::vector<Layer>& below) {
+  if (!flags.words.contains(for_key)) {
     return std::nullopt;
   }
+  const auto given = merge({flags, merge(below)}).request;
+  const Intent intent{given.releases(), given.library_path.value_or(false), flags.names(WordId::components)};
   Inference inference;
-  for (const auto& path : split(flags.at(for_key), "\r\n")) {
-    inference.add(inspect(path, os::environment()));
+  for (const auto& path : split(flags.words.at(for_key), "\r\n")) {
+    inference.add(inspect(path, intent, os::environment()));
   }
   return inference;
 }
@@ -103,7 +105,6 @@ Layer variable_layer() {
 }
 
 UserRequest read_request(const Layer& flags, const Reach& reach, const UserPlaces& places) {
-  auto inference = inspect_all(flags.words);
   std::vector<Layer> below;
   if (reach.last >= Rank::variable) {
     below.push_back(variable_layer());
@@ -113,6 +114,7 @@ UserRequest read_request(const Layer& flags, const Reach& reach, const UserPlace
   if (project) {
     below.push_back(project_layer(*project, lock));
   }
+  auto inference = inspect_all(flags, below);
   if (reach.last >= Rank::user_default && places.home && !lock && !names_a_release(flags) &&
       std::ranges::none_of(below, names_a_release)) {
     below.push_back(default_layer(*places.home, reach.is_for_a_prefix || (inference && !inference->claims.empty())));
@@ -134,7 +136,7 @@ UserRequest read_request(const Words& flags, Rank last, const UserPlaces& places
 }
 
 UserRequest request_over(const Layer& flags, const Layer& below, std::optional<Lock> lock) {
-  return combine(flags, inspect_all(flags.words), below, std::move(lock));
+  return combine(flags, inspect_all(flags, {below}), below, std::move(lock));
 }
 
 }  // namespace cudaup

@@ -200,7 +200,7 @@ void check_spellings(const Request& request, const Version& release, Verdict& ve
   }
   for (const auto& claim : request.claims) {
     if (!claim.accepted.holds(release)) {
-      verdict.refusals.push_back(claim.why + (claim.way_out.empty() ? "" : "; for another CUDA, " + claim.way_out));
+      verdict.refusals.push_back(claim.why);
     }
   }
 }
@@ -307,6 +307,23 @@ Verdict check_compiler(const Compiler& compiler, const Request& request, const V
   }
   check_bad_pairs(&compiler, request, release, platform, verdict);
   return verdict;
+}
+
+std::string other_build_needed(const Request& request) {
+  for (const auto& claim : request.claims) {
+    const auto own = claim.preferred.anchor();
+    for (const auto& target : claim.framework.empty() ? std::vector<GpuCode>{} : request.arch.targets) {
+      const auto& needed = target.architecture->cuda;
+      const bool has_it = claim.is_firm
+                              ? architecture_in(*target.architecture, own.newest()) != nullptr
+                              : needed.holds(own) || needed.holds(Version::parse(std::to_string(own[0])).newest());
+      if (!has_it) {
+        return fmt::format("{}: for sm_{}, {} {} to a build for CUDA {}", claim.why, target.architecture->name,
+                           needed.anchor() > own ? "upgrade" : "change", claim.framework, needed.in_words());
+      }
+    }
+  }
+  return "";
 }
 
 Verdict check_release(const Request& request, const Version& release) {

@@ -21,4 +21,8 @@ Verdict check_compiler(const Compiler& compiler, const Request& request, const V
 
 Verdict check_release(const Request& request, const Version& release);
 
+// Where a framework was built for a CUDA that lacks one of the architectures, a newer toolkit alone would not make it
+// run there. This says which build of it would, and is otherwise empty.
+std::string other_build_needed(const Request& request);
+
 }  // namespace cudaup

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "resolve/checks.hpp"
+
 namespace cudaup {
 namespace {
 
@@ -181,7 +183,9 @@ Conflict explain_conflict(const Request& request, const Catalog& catalog, Sugges
   if (conflict.no_such_release) {
     conflict.reasons = {"no such release is published, or the mirror lacks it; `cudaup list --available` shows them"};
   }
-  if (auto relaxed = suggest == Suggest::nearest ? explainer.nearest(clash) : std::nullopt) {
+  conflict.way_out = other_build_needed(request);
+  if (auto relaxed =
+          suggest == Suggest::nearest && conflict.way_out.empty() ? explainer.nearest(clash) : std::nullopt) {
     CatalogView view(catalog);
     conflict.nearest = suggestion_from(std::move(*relaxed), request, catalog, view);
     assumed.insert(view.assumed.begin(), view.assumed.end());
@@ -196,7 +200,8 @@ Error Conflict::as_error() const {
   others.resize(others.empty() ? 0 : others.size() - 1);
   const auto message = others.empty() ? "nothing satisfies " + last
                                       : fmt::format("{} and {} do not go together", join(others, ", "), last);
-  Error error(Fault::unsatisfiable, message, "see what can be had with `cudaup list --available`");
+  Error error(Fault::unsatisfiable, message,
+              way_out.empty() ? "see what can be had with `cudaup list --available`" : way_out);
   error.causes = reasons;
   error.causes.resize(std::min(reasons.size(), most_reasons));
   return error;

@@ -21,6 +21,7 @@ struct Conflict {
   std::vector<Demand> demands;  // the fewest that cannot all be met
   Strings reasons;
   bool no_such_release = false;
+  std::string way_out;                // where no change to the request would do
   std::optional<Suggestion> nearest;  // a request that works
 };
 

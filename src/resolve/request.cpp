@@ -12,6 +12,7 @@ void Expectations::add(const Expectations& other) {
     fixed_folder = other.fixed_folder;
   }
   native_gpu = native_gpu.empty() ? other.native_gpu : native_gpu;
+  environment = environment ? environment : other.environment;
 }
 
 const VersionRange& Request::releases() const {

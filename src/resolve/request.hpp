@@ -16,7 +16,7 @@ struct ReleaseClaim {
   VersionRange preferred;  // within that
   std::string why;         // as in "PyTorch 2.8.0 was built with CUDA 12.8"
   bool is_firm = false;    // another firm claim that prefers another series disagrees with it
-  std::string way_out;     // how to get it for another release, as in "install another build of PyTorch"
+  std::string framework;   // its title, where another build of it would claim another release
 };
 
 // What a project's build files say of the release. Unlike a claim, it leaves this machine its say.
@@ -42,6 +42,12 @@ struct FixedFolder {
   bool is_needed = false;  // else the build does without it, given cudaup's variables
 };
 
+// Where a Python environment keeps its own copies of CUDA's libraries. What is built for it must load those.
+struct EnvironmentFolders {
+  Strings folders;
+  bool has_cudart = false;
+};
+
 // What a build or a framework expects of its surroundings, besides the toolkit's usual variables.
 struct Expectations {
   // The first of each kind stands, but a folder that is needed goes before one that is not.
@@ -49,7 +55,8 @@ struct Expectations {
 
   std::vector<ToolkitVariable> variables;
   std::optional<FixedFolder> fixed_folder;
-  std::string native_gpu;  // the file and line that build for the GPU of this machine
+  std::string native_gpu;  // what builds for the GPU of this machine: a file and line, or a framework
+  std::optional<EnvironmentFolders> environment;
 };
 
 // What was asked for, as values. `parse_request` makes one from words.

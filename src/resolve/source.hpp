@@ -42,7 +42,7 @@ struct WheelMember {
 struct WheelMembers {
   static constexpr std::string_view name = "wheel-members";
   Archive file;
-  Sha256 record;  // as for a Wheel
+  Sha256 record;                      // as for a Wheel
   std::optional<WheelMember> member;  // while one of them is being fetched; never stored
 };
 

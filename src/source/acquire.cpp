@@ -230,7 +230,7 @@ std::vector<Acquired> acquire(const std::vector<Piece>& wanted, const Supply& su
   for (auto& job : jobs) {
     const auto* member = member_of(job.first().part.source);
     const auto name = job.archive().is_installer() ? "installer"
-                      : member != nullptr                    ? std::string(name_of(member->place))
+                      : member != nullptr          ? std::string(name_of(member->place))
                                                    : job.first().component.name;
     job.progress = supply.reporter.track(name + " " + job.first().component.version, job.download_size());
   }

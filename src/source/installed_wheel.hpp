@@ -5,7 +5,8 @@
 
 namespace cudaup {
 
-// One of NVIDIA's wheels as pip or uv installed it. It is only ever read: a tree links to its files.
+// One of NVIDIA's wheels as pip or uv installed it, or conda's packages of the same library. It is only ever read: a
+// tree links to its files.
 struct InstalledWheel {
   struct File {
     std::string path;    // in site-packages
@@ -14,8 +15,10 @@ struct InstalledWheel {
     std::uint64_t size;
   };
 
-  // Empty where it has no RECORD.
-  static std::optional<InstalledWheel> read(const Path& site_packages, const std::string& dist_info);
+  // `stem` is the name of its .dist-info folder, or of its file in conda-meta, less the ending. Empty where it has no
+  // record of its files, or is conda's and comes without its headers.
+  static std::optional<InstalledWheel> read(const Path& site_packages, const std::string& stem);
+  static bool is_library(const File& file) { return file.place.starts_with("lib/"); }
   static std::vector<File> files_in_record(std::string_view record);
 
   // Empty where the wheel has since been upgraded or deleted.
@@ -28,8 +31,8 @@ struct InstalledWheel {
   [[nodiscard]] Strings changed_files() const;
   [[nodiscard]] Environment as_source() const { return {identity, site_packages.string()}; }
 
-  Path site_packages;
-  Archive identity;  // changes with its place and its RECORD
+  Path site_packages;  // or conda's prefix
+  Archive identity;    // changes with its place and its RECORD
   std::vector<File> files;
   fs::file_time_type recorded_at;
 };

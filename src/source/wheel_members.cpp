@@ -184,7 +184,8 @@ class WheelMembersSupplier : public Supplier {
       if (is_shared_library(place)) {
         const auto expected = static_cast<double>(std::min(size, largest_archive)) * packed_per_byte;
         members.push_back({piece.component, piece.part});
-        std::get<WheelMembers>(members.back().part.source).member = WheelMember{path, place, digest, size, static_cast<std::uint64_t>(expected)};
+        std::get<WheelMembers>(members.back().part.source).member =
+            WheelMember{path, place, digest, size, static_cast<std::uint64_t>(expected)};
       }
     }
     return members;

@@ -54,8 +54,9 @@ std::vector<Acquired> acquire_with_members(const std::vector<Piece>& wanted, con
   }
   while (!members.empty()) {
     const LoadedLibraries loaded(pieces);
-    const auto next = std::ranges::stable_partition(
-        members, [&](const Piece& one) { return !loaded.keeps(one.component.name, member_of(one.part.source)->place); });
+    const auto next = std::ranges::stable_partition(members, [&](const Piece& one) {
+      return !loaded.keeps(one.component.name, member_of(one.part.source)->place);
+    });
     if (next.empty()) {
       break;
     }

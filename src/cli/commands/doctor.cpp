@@ -13,7 +13,9 @@ namespace {
 class DoctorCommand : public Command {
  public:
   void declare(Syntax& syntax) override {
-    syntax.spec(words_, "the default is the active toolkit").prefix(settings_, "check the standalone tree there");
+    syntax.spec(words_, "the default is the active toolkit")
+        .for_paths(words_)
+        .prefix(settings_, "check the standalone tree there");
   }
 
   int run(Session& session) const override {

@@ -4,6 +4,7 @@
 #include "jobs/activating.hpp"
 #include "jobs/build_folders.hpp"
 #include "jobs/install.hpp"
+#include "jobs/uv_cache.hpp"
 
 namespace cudaup {
 namespace {
@@ -30,7 +31,9 @@ class RunCommand : public Command {
     const auto [provided, in_use] = provide_and_hold(user, settings_, context);
     require_build_folder_fits(command, provided.toolkit.root);
     warn_of_clang_as_cuda_compiler(command, provided.plan.selection.release, context);
-    auto environment = switched(os::environment(), activation_for(provided, Scope::cuda_work, context));
+    const auto activation = activation_for(provided, Scope::cuda_work, context);
+    warn_of_stale_wheels(command, activation, context);
+    auto environment = switched(os::environment(), activation);
     environment["CUDAUP_NO_HOOK"] = "1";  // A shell that is the command keeps this toolkit.
     if (stub_driver_) {
       auto& folders = environment["LD_LIBRARY_PATH"];

@@ -38,6 +38,7 @@ void Inference::need(Need added) {
       (known->needs_only_stubs || added.needs_only_stubs) && !is_a_programs(*known) && !is_a_programs(added);
   known->presence = std::max(known->presence, added.presence);
   known->needs_static |= added.needs_static;
+  known->versions = known->versions.within(added.versions);
   if (known->static_alternative.empty()) {
     known->static_alternative = added.static_alternative;
   }
@@ -49,7 +50,7 @@ void Inference::claim(ReleaseClaim added) {
     if (!overlap(known.accepted, added.accepted) ||
         (known.is_firm && added.is_firm && series_of(known) != series_of(added))) {
       throw Error(Fault::unsatisfiable, "no one CUDA release serves all that --for names",
-                  "install builds for the same CUDA, or make a toolkit for each")
+                  "make a toolkit for each; within one environment, choose by a version or as in --for python:torch")
           .because(known.why)
           .because(added.why);
     }
@@ -61,6 +62,7 @@ void Inference::claim(ReleaseClaim added) {
 }
 
 void Inference::add(Inference other) {
+  const bool needs_nothing = needs.empty();
   for (auto& added : other.needs) {
     need(std::move(added));
   }
@@ -73,6 +75,8 @@ void Inference::add(Inference other) {
   }
   append(bounds, other.bounds);
   expectations.add(other.expectations);
+  append(notes, other.notes);
+  only_loads_libraries = (needs_nothing || only_loads_libraries) && other.only_loads_libraries;
   has_sources |= other.has_sources;
   python_folder = is_python() ? python_folder : other.python_folder;
   append(frameworks, other.frameworks);

@@ -15,6 +15,7 @@ struct Need {
   bool needs_only_stubs = false;   // a framework loads the library, and what is built gets that copy
   bool needs_static = false;
   std::string static_alternative;  // where its static form is named beside its shared one
+  VersionRange versions;           // those that will do, where `version` names none
 };
 
 // One of NVIDIA's libraries in a Python environment.
@@ -23,6 +24,13 @@ struct EnvironmentLibrary {
   Version version;
   std::uint32_t cuda_major;
   InstalledWheel wheel;
+};
+
+// What the rest of the request says, where a path leaves a choice.
+struct Intent {
+  VersionRange releases;
+  bool is_to_run = false;  // `library-path` is on, so frameworks are to get what they load
+  bool names_components = false;
 };
 
 // What one or more paths after --for say.
@@ -39,11 +47,13 @@ struct Inference {
   std::vector<ReleaseClaim> claims;  // the first is preferred
   std::vector<ReleaseBound> bounds;
   Expectations expectations;
+  Strings notes;
   bool has_sources = false;
-  Strings loaded;             // by stem, the CUDA libraries that programs need
-  std::string processor;      // that those are for
-  std::string python_folder;  // the first site-packages
-  Strings frameworks;         // the paths of their .dist-info folders
+  bool only_loads_libraries = false;  // its frameworks are to run, and compile nothing
+  Strings loaded;                     // by stem, the CUDA libraries that programs need
+  std::string processor;              // that those are for
+  std::string python_folder;          // the first site-packages
+  Strings frameworks;                 // the paths of their .dist-info folders
   std::vector<EnvironmentLibrary> libraries;
 };
 

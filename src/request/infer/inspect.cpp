@@ -3,30 +3,15 @@
 #include <fmt/format.h>
 
 #include "os/files.hpp"
+#include "request/infer/inspect_python.hpp"
 #include "request/infer/programs.hpp"
-#include "request/infer/python_packages.hpp"
 #include "request/infer/source_tree.hpp"
 
 namespace cudaup {
 namespace {
 
-Error says_nothing(const std::string& typed, const std::string& cause) {
-  return Error(Fault::unsatisfiable, fmt::format("--for {} says nothing of CUDA", shell_word(typed)),
-               "name a Python environment, a source tree or a Linux program that uses CUDA, or give the version and -c "
-               "yourself")
-      .because(cause);
-}
-
-Inference inspect_python(const std::string& typed, const PythonPlaces& places) {
-  auto inference = read_python_packages(places);
-  if (inference.claims.empty()) {
-    throw says_nothing(typed, fmt::format("{} has no CUDA build of {}", os::display(places.root),
-                                          join(frameworks_looked_for(), ", ")));
-  }
-  return inference;
-}
-
-Inference inspect_files(const std::string& typed, const Path& path) {
+Inference inspect_files(const std::string& typed, const Path& path, const Intent& intent,
+                        const os::Environment& environment) {
   const bool is_folder = fs::is_directory(path);
   auto sources = is_folder && is_build_folder(path) ? SourceFindings{} : scan_sources(path, typed);
   // Headers alone may be those that were installed beside a program.
@@ -34,8 +19,14 @@ Inference inspect_files(const std::string& typed, const Path& path) {
   if (!programs.inference.needs.empty()) {
     return std::move(programs.inference);
   }
+  if (is_folder) {
+    add_python_side(path, typed, intent, environment, sources.inference);
+  }
   if (!sources.inference.needs.empty()) {
     return std::move(sources.inference);
+  }
+  if (!sources.inference.notes.empty()) {
+    throw says_nothing(typed, join(sources.inference.notes, "; "));
   }
   if (programs.windows_programs > 0 && programs.elf_files == 0) {
     throw Error(Fault::unsatisfiable, fmt::format("--for {}: cudaup does not read Windows programs", shell_word(typed)),
@@ -54,13 +45,17 @@ Inference inspect_files(const std::string& typed, const Path& path) {
 
 }  // namespace
 
-Inference inspect(const std::string& typed_path, const os::Environment& environment) {
-  if (typed_path == "python") {
-    const auto places = active_python(environment);
-    if (!places) {
-      throw says_nothing(typed_path, "VIRTUAL_ENV and CONDA_PREFIX are not set, and there is no python on PATH");
-    }
-    return inspect_python(typed_path, *places);
+Error says_nothing(const std::string& typed, const std::string& cause) {
+  return Error(Fault::unsatisfiable, fmt::format("--for {} says nothing of CUDA", shell_word(typed)),
+               "name a Python environment or dependency file, a source tree or a Linux program that uses CUDA, or give "
+               "the version and -c "
+               "yourself")
+      .because(cause);
+}
+
+Inference inspect(const std::string& typed_path, const Intent& intent, const os::Environment& environment) {
+  if (auto found = inspect_python(typed_path, intent, environment)) {
+    return std::move(*found);
   }
   const auto path = os::user_path(typed_path);
   if (std::error_code unreadable; !fs::is_directory(path, unreadable) && !fs::is_regular_file(path, unreadable)) {
@@ -68,8 +63,7 @@ Inference inspect(const std::string& typed_path, const os::Environment& environm
         typed_path,
         "there is no such file or folder, where a Python environment, a source tree or a program was looked for");
   }
-  const auto places = python_at(path, environment);
-  return places ? inspect_python(typed_path, *places) : inspect_files(typed_path, path);
+  return inspect_files(typed_path, path, intent, environment);
 }
 
 }  // namespace cudaup

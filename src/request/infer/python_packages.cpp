@@ -2,195 +2,216 @@
 
 #include <fmt/format.h>
 
-#include "catalog/frameworks.hpp"
-#include "catalog/libraries.hpp"
 #include "catalog/wheel_page.hpp"
 #include "catalog/wheels.hpp"
 #include "os/filesystem.hpp"
 #include "os/machine.hpp"
+#include "request/infer/programs.hpp"
 #include "resolve/spec.hpp"
 
 namespace cudaup {
 namespace {
 
-using Presence = ComponentRequest::Presence;
-
-struct Distribution {
-  std::string name;  // as PEP 503 folds it
-  std::string version;
-  Path site_packages;
-  std::string dist_info;
+// Where a package's records are: a .dist-info folder in site-packages, or a file in a prefix's conda-meta.
+struct Installed {
+  std::string version;  // as it is spelled
+  Path folder;
+  std::string record;
 };
-
-// Less what follows its numbers, such as ".post1" or "+cu128".
-std::optional<Version> leading_version(std::string_view text) {
-  text = text.substr(0, text.find_first_not_of("0123456789."));
-  take_suffix(text, ".");
-  return Version::try_parse(text);
-}
-
-// The CUDA major that a wheel of this project is for, if `name` is one.
-std::optional<std::uint32_t> major_of(const WheelFacts::Row& row, const std::string& name, std::uint32_t if_plain) {
-  const auto number = parse_number(split_off_number(name).second);
-  const auto major = number ? static_cast<std::uint32_t>(*number) : std::max(if_plain, row.plain_from);
-  return row.project_for(major) == name ? std::optional(major) : std::nullopt;
-}
 
 class PackageReader {
  public:
   explicit PackageReader(const PythonPlaces& places) : places_(places) {
     for (const auto& folder : places.site_packages) {
-      for (const auto& entry : os::list_folder(folder)) {
-        std::string_view stem = entry;
+      for (const auto& entry : os::readable_entries(folder)) {
+        std::string_view stem = entry.name;
         if (const auto dash = stem.find('-'); take_suffix(stem, ".dist-info") && dash < stem.size()) {
-          distributions_.push_back(
-              {folded_project(stem.substr(0, dash)), std::string(stem.substr(dash + 1)), folder, entry});
+          add(folded_project(stem.substr(0, dash)), PythonPackage::Manager::pip,
+              {std::string(stem.substr(dash + 1)), folder, entry.name});
         }
+      }
+    }
+    for (const auto& entry : os::readable_entries(places.root / "conda-meta")) {
+      if (auto parts = split(entry.name, "-"); parts.size() > 2 && entry.name.ends_with(".json")) {
+        const auto version = parts[parts.size() - 2];
+        parts.resize(parts.size() - 2);
+        add(join(parts, "-"), PythonPackage::Manager::conda, {version, places.root, entry.name});
       }
     }
   }
 
-  Inference read() {
+  Inference read(const FrameworkFacts::Row* chosen, const Intent& intent) {
     for (const auto& framework : framework_facts().frameworks) {
       read_framework(framework);
     }
-    // Wheels that are left over beside a build for the CPU say nothing.
-    if (!result_.claims.empty() || !has_cpu_build_) {
-      read_runtime();
+    result_ = python_needs(packages_, chosen, intent);
+    if (result_.claims.empty()) {
+      return std::move(result_);
     }
-    if (!result_.claims.empty()) {
-      result_.python_folder = os::display(places_.site_packages.empty() ? places_.root : places_.site_packages.front());
-      result_.needs.insert(result_.needs.begin(), {"compiler", result_.claims.front().why});
-      read_libraries();
-      for (auto& need : result_.needs) {
-        need.needs_only_stubs = true;
+    result_.python_folder = os::display(places_.own_site_packages);
+    for (const auto& [framework, record] : records_) {
+      if (std::ranges::find(result_.claims, framework->title, &ReleaseClaim::framework) != result_.claims.end()) {
+        result_.frameworks.push_back(record);
       }
     }
+    read_libraries(result_.claims.front().accepted.anchor()[0]);
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] const Distribution* distribution(const Strings& globs) const {
-    return find_first(distributions_, [&](const Distribution& one) { return matches_any(one.name, globs); });
+  void add(std::string name, PythonPackage::Manager manager, Installed installed) {
+    if (const auto version = bears_on_cuda(name) ? leading_version(installed.version) : std::nullopt) {
+      packages_.all.push_back({std::move(name), VersionRange::of(*version), manager});
+      installed_.push_back(std::move(installed));
+    }
   }
 
-  void claim(const std::string& who, const Version& release, bool is_firm = false) {
-    result_.claim({VersionRange::parse(std::to_string(release[0])), VersionRange::of(release),
-                   fmt::format("{} CUDA {}", who, release.text()), is_firm});
+  [[nodiscard]] const Installed& place_of(const PythonPackage& package) const {
+    return installed_.at(static_cast<std::size_t>(&package - packages_.all.data()));
+  }
+
+  [[nodiscard]] const PythonPackage* distribution(const Strings& globs) const {
+    return find_first(packages_.all, [&](const PythonPackage& one) {
+      return one.manager == PythonPackage::Manager::pip && matches_any(one.name, globs);
+    });
+  }
+
+  // The folder from which Python would import the file. An editable install may record it only as an address.
+  [[nodiscard]] std::optional<Path> folder_with(const std::string& file, const PythonPackage* package) const {
+    auto folders = file.empty() ? std::vector<Path>{} : places_.site_packages;
+    if (package != nullptr && !file.empty()) {
+      const auto& place = place_of(*package);
+      const auto words = split(read_metadata(place.folder / place.record / "direct_url.json"), "\"");
+      if (const auto* url = find_first(words, [](const std::string& word) { return word.starts_with("file:///"); })) {
+        folders.emplace_back(replace_all(url->substr(os::is_windows() ? 8 : 7), "%20", " "));
+      }
+    }
+    const auto* found = find_first(folders, [&](const Path& folder) {
+      std::error_code absent;
+      return fs::exists(folder / file, absent);
+    });
+    return found != nullptr ? std::optional(*found) : std::nullopt;
+  }
+
+  // By the best of what it records.
+  [[nodiscard]] std::optional<Version> release_of(const FrameworkBuild& build, const PythonPackage* package,
+                                                  const std::string& recorded) const {
+    const auto& framework = *build.framework;
+    if (const auto version = recorded.empty() ? std::nullopt : recorded_version(recorded, framework.key)) {
+      const auto* toolkit = find_first(
+          build.requirements, [](const PythonPackage& one) { return one.name == framework_facts().toolkit_wheel; });
+      const auto exact = toolkit != nullptr ? read_release(toolkit->versions.anchor().text()) : std::nullopt;
+      return exact && exact->series() == version->series() ? exact : version;
+    }
+    if (!build.linked.claims.empty()) {
+      return Version::parse(std::to_string(build.linked.claims.front().accepted.anchor()[0]));
+    }
+    if (package == nullptr) {
+      return std::nullopt;
+    }
+    PythonPackage tagged;
+    tagged.take_build_from(package->name);
+    if (const auto* follows = framework.major_of.empty() ? nullptr : distribution({framework.major_of})) {
+      tagged.cuda = Version::parse(std::to_string(follows->versions.anchor()[0]));
+    }
+    if (tagged.cuda || (!framework.file.empty() && recorded.find("'is_cuda_build', True") == std::string::npos)) {
+      return tagged.cuda;
+    }
+    if (const auto* runtime = find_first(build.requirements, is_cuda_itself)) {
+      tagged.take_build_from(runtime->name);
+      return tagged.cuda.value_or(Version::parse(std::to_string(runtime->versions.anchor()[0])));
+    }
+    return build.known != nullptr ? std::optional(build.known->cuda) : std::nullopt;
   }
 
   void read_framework(const FrameworkFacts::Row& framework) {
-    const auto* installed = distribution(framework.distributions);
-    const auto title = framework.title + (installed != nullptr ? " " + installed->version : "");
-    std::optional<Version> release;
-    const auto* folder = framework.file.empty() ? nullptr : find_first(places_.site_packages, [&](const Path& site) {
-      return os::status(site / framework.file).has_value();
-    });
-    if (folder != nullptr) {
-      release = recorded_version(read_metadata(*folder / framework.file), framework.key);
-      has_cpu_build_ |= !release;
-    } else if (framework.file.empty() && installed != nullptr) {
-      const auto words = split(installed->name, "-");
-      const auto* tag = find_first(words, [](const std::string& word) { return word.starts_with("cuda"); });
-      release = tag != nullptr ? read_release(*tag) : std::nullopt;
+    const auto* package = distribution(framework.distributions);
+    const auto folder = folder_with(framework.file, package);
+    if (package == nullptr && !folder) {
+      return;
     }
+    FrameworkBuild build{.framework = &framework, .title = framework.title};
+    if (package != nullptr) {
+      const auto& place = place_of(*package);
+      build.title += " " + place.version;
+      build.known = framework.build_of(package->versions.anchor());
+      build.requirements = exact_requirements(read_metadata(place.folder / place.record / "METADATA"));
+    }
+    if (const auto library = folder_with(framework.cuda_library, package)) {
+      build.linked = scan_programs(*library / framework.cuda_library, framework.title).inference;
+    }
+    const auto release = release_of(build, package, folder ? read_metadata(*folder / framework.file) : "");
     if (!release) {
+      packages_.has_cpu_build |= folder.has_value();
       return;
     }
-    if (installed != nullptr) {
-      result_.frameworks.push_back(os::display(installed->site_packages / installed->dist_info));
+    build.cuda = *release;
+    build.why = fmt::format("{} was built with CUDA {}", build.title, release->text());
+    packages_.frameworks.push_back(std::move(build));
+    if (package != nullptr) {
+      records_.emplace_back(&framework, os::display(place_of(*package).folder / place_of(*package).record));
     }
-    const bool has_pins = framework.pins_its_wheels && installed != nullptr;
-    const auto pins =
-        has_pins ? exact_requirements(read_metadata(installed->site_packages / installed->dist_info / "METADATA"))
-                 : std::map<std::string, Version>{};
-    const auto toolkit = pins.find(framework_facts().toolkit_wheel);
-    const auto exact = toolkit != pins.end() ? read_release(toolkit->second.text()) : std::nullopt;
-    claim(title + " was built with", exact && exact->series() == release->series() ? *exact : *release,
-          framework.pins_its_wheels);
-    for (const auto& component : framework.needs) {
-      result_.need({component, "the headers of " + title + " include it"});
+    if (folder && !framework.library_folder.empty()) {
+      own_folders_.push_back(*folder / framework.library_folder);
     }
-    for (const auto& component : framework.may_need) {
-      result_.need({component, "extensions of " + title + " often include it", Presence::optional});
-    }
-    take_pins(pins, title, *release);
   }
 
-  // The versions of cudart and cuBLAS tell the updates of a series apart.
-  void take_pins(const std::map<std::string, Version>& pins, const std::string& title, const Version& release) {
-    const auto runtime = pins.find(fmt::format("{}-cu{}", framework_facts().runtime_wheel, release[0]));
-    if (runtime != pins.end() && runtime->second.series() == release.series()) {
-      result_.need({"cuda_cudart", title + " requires it", Presence::required, runtime->second, true});
+  [[nodiscard]] std::optional<InstalledWheel> files_of(const PythonPackage& package) const {
+    const auto& place = place_of(package);
+    return InstalledWheel::read(place.folder, place.record.substr(0, place.record.rfind('.')));
+  }
+
+  void load_from(const PythonPackage& package, const std::optional<InstalledWheel>& wheel) {
+    auto& folders = result_.expectations.environment.value().folders;
+    if (package.manager == PythonPackage::Manager::conda) {
+      add_once(folders, os::display(places_.root / "lib"));
+    } else if (const auto* file = wheel ? find_first(wheel->files, InstalledWheel::is_library) : nullptr) {
+      add_once(folders, os::display((wheel->site_packages / file->path).parent_path()));
+    }
+  }
+
+  void read_libraries(std::uint32_t major) {
+    for (const auto& package : packages_.all) {
+      if (is_runtime(package) && package.versions.anchor()[0] == major) {
+        load_from(package, package.manager == PythonPackage::Manager::pip ? files_of(package) : std::nullopt);
+      }
     }
     for (const auto& row : wheel_facts().libraries) {
-      const auto pin = pins.find(row.project_for(release[0]));
-      if (pin != pins.end() && row.component == "libcublas") {
-        result_.need({row.component, title + " requires it", Presence::required, pin->second, true});
-      } else if (pin != pins.end() && row.plain_from == 0 && !os::is_windows()) {  // There they are inside it.
-        result_.need({row.component, title + " requires it", Presence::optional, pin->second});
+      const auto* package = package_of(row.component, major, packages_.all);
+      if (package == nullptr) {
+        continue;
+      }
+      auto wheel = files_of(*package);
+      load_from(*package, wheel);
+      if (wheel) {
+        const auto version = package->versions.anchor();
+        result_.need({.component = row.component,
+                      .why = "the environment has " + package->name,
+                      .presence = ComponentRequest::Presence::incidental,
+                      .version = row.plain_from == 0 ? std::optional(version) : std::nullopt,
+                      .needs_only_stubs = true});
+        result_.libraries.push_back({row.component, version, major, std::move(*wheel)});
       }
     }
-  }
-
-  // Where the frameworks give only a major, or there are none, the installed runtime tells the rest.
-  void read_runtime() {
-    const auto& facts = framework_facts();
-    if (std::ranges::any_of(result_.claims,
-                            [](const ReleaseClaim& one) { return one.preferred.anchor().size() > 1; })) {
-      return;
-    }
-    const auto fits = [&](const std::optional<Version>& version) {
-      return version && version->size() > 1 &&
-             (result_.claims.empty() || result_.claims.front().accepted.holds(*version));
-    };
-    const auto prefer = [&](const std::string& who, const Version& version) {
-      claim(who, Version::parse(version.series()));
-      result_.claims.front().preferred = VersionRange::parse(version.series());
-    };
-    for (const auto& one : distributions_) {
-      if (const auto version = leading_version(one.version);
-          matches_any(one.name, {facts.runtime_wheel, facts.runtime_wheel + "-cu*"}) && fits(version)) {
-        prefer(one.name + " is of", *version);
-        result_.need({"cuda_cudart", "the environment has " + one.name, Presence::required, version, true});
-        return;
-      }
-    }
-    for (const auto& file : os::list_folder(places_.root / "conda-meta")) {
-      std::string_view rest = file;
-      if (const auto version = take_prefix(rest, facts.conda_package + "-") ? leading_version(rest) : std::nullopt;
-          fits(version)) {
-        prefer("conda's " + facts.conda_package + " says", *version);
-        return;
-      }
-    }
-  }
-
-  void read_libraries() {
-    const auto major = result_.claims.front().accepted.anchor()[0];
-    for (const auto& row : wheel_facts().libraries) {
-      const auto* one = find_first(
-          distributions_, [&](const Distribution& other) { return major_of(row, other.name, major) == major; });
-      const auto version = one != nullptr ? leading_version(one->version) : std::nullopt;
-      auto wheel = version ? InstalledWheel::read(one->site_packages, one->dist_info) : std::nullopt;
-      if (version && wheel) {
-        result_.need({row.component, "the environment has " + one->name, Presence::incidental,
-                      row.plain_from == 0 ? version : std::nullopt});
-        result_.libraries.push_back({row.component, *version, major, std::move(*wheel)});
+    for (const auto& folder : own_folders_) {
+      if (os::status(folder)) {
+        add_once(result_.expectations.environment.value().folders, os::display(folder));
       }
     }
   }
 
   const PythonPlaces& places_;
-  std::vector<Distribution> distributions_;
+  PythonPackages packages_;
+  std::vector<Installed> installed_;  // one for each of those packages
+  std::vector<std::pair<const FrameworkFacts::Row*, std::string>> records_;
+  std::vector<Path> own_folders_;
   Inference result_;
-  bool has_cpu_build_ = false;
 };
 
 }  // namespace
 
-Inference read_python_packages(const PythonPlaces& places) {
-  return PackageReader(places).read();
+Inference read_python_packages(const PythonPlaces& places, const FrameworkFacts::Row* chosen, const Intent& intent) {
+  return PackageReader(places).read(chosen, intent);
 }
 
 Strings frameworks_looked_for() {
@@ -219,23 +240,24 @@ std::optional<Version> recorded_version(std::string_view python_source, const st
   return std::nullopt;
 }
 
-std::map<std::string, Version> exact_requirements(std::string_view metadata) {
-  std::map<std::string, Version> pins;
+std::vector<PythonPackage> exact_requirements(std::string_view metadata) {
+  std::vector<PythonPackage> packages;
   // The description follows the first empty line.
   for (const auto& line :
        split(metadata.substr(0, std::min(metadata.find("\n\n"), metadata.find("\r\n\r\n"))), "\r\n")) {
     std::string_view rest = line;
-    if (!take_prefix(rest, "Requires-Dist:")) {
-      continue;
-    }
-    rest = trim(rest.substr(0, rest.find(';')));
-    const auto equals = rest.find("==");
-    if (const auto version =
-            equals == std::string_view::npos ? std::nullopt : leading_version(trim(rest.substr(equals + 2)))) {
-      pins.emplace(folded_project(rest.substr(0, rest.find_first_of("[(= "))), *version);
+    try {
+      // Its markers do not matter: a requirement for Linux says which CUDA the build for Windows holds.
+      if (auto package = take_prefix(rest, "Requires-Dist:")
+                             ? PythonPackage::parse(rest.substr(0, rest.find(';')), PythonPackage::Manager::pip)
+                             : std::nullopt) {
+        packages.push_back(std::move(*package));
+      }
+    } catch (const Error&) {
+      // It is installed, so its other records say enough.
     }
   }
-  return pins;
+  return packages;
 }
 
 }  // namespace cudaup
