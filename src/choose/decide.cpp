@@ -7,6 +7,7 @@
 #include "choose/lock_rules.hpp"
 #include "choose/named_toolkits.hpp"
 #include "choose/planning.hpp"
+#include "choose/program_fit.hpp"
 #include "choose/source_choice.hpp"
 #include "choose/this_machine.hpp"
 #include "choose/tree_choice.hpp"
@@ -423,8 +424,10 @@ Decision decide(const UserRequest& user, const Settings& settings, Purpose purpo
   if (settings.prefix && !settings.fills_store) {
     context.leave_no_cache_behind();
   }
-  const auto situation = Situation::gather(user, settings, purpose, context);
-  auto decision = Decider(situation, context).decide();
+  auto decision = decision_that_fits(user, [&](const UserRequest& request) {
+    const auto situation = Situation::gather(request, settings, purpose, context);
+    return Decider(situation, context).decide();
+  });
   const auto& choice = choice_of(decision);
   context.reporter.debug(fmt::format("CUDA {}, as {}", choice.plan.selection.release.text(), choice.why));
   return decision;

@@ -144,7 +144,8 @@ Path stub_driver_folder(const Toolkit& toolkit) {
     throw Error(Fault::input, "this toolkit has no stub driver",
                 "--stub-driver needs a Linux toolkit that cudaup installed with cudart, and without --runtime-only");
   }
-  return (toolkit.root / stub).parent_path();
+  // The loader follows the link lib64 before it climbs. auditwheel only shortens the text, and so cannot pack the stub.
+  return toolkit.root / "lib64" / Path(stub).parent_path().lexically_relative(layout_of(toolkit.platform()).lib);
 }
 
 void warn_of_clang_as_cuda_compiler(const Strings& command, const Version& release, Context& context) {

@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "choose/planning.hpp"
+#include "choose/program_fit.hpp"
 #include "choose/this_machine.hpp"
 #include "host/fetched_compilers.hpp"
 #include "jobs/activating.hpp"
@@ -34,7 +35,9 @@ void note_compiler(const CompilerChoice& choice, Context& context) {
   }
 }
 
-Provided attempt(Install install, Context& context) {
+// A prefix is left as it was where what came does not serve the request's programs. A tree in the home keeps it, so
+// that later commands see why it is passed over.
+Provided attempt(Install install, const UserRequest& user, std::optional<Misfit>& misfit, Context& context) {
   const auto started = std::chrono::steady_clock::now();
   const auto& destination = install.destination;
   const bool is_standalone = destination.prefix() != nullptr;
@@ -57,8 +60,14 @@ Provided attempt(Install install, Context& context) {
       compilers.standard();
     }
   });
+  const auto inspect = [&](const std::vector<Acquired>& pieces) {
+    misfit = find_misfit(user, install.plan.selection, pieces);
+    if (misfit && is_standalone) {
+      throw misfit->refusal();
+    }
+  };
   auto toolkit = in_context("cannot install CUDA " + release.text(),
-                            [&] { return context.installer().install(install.plan.selection, destination); });
+                            [&] { return context.installer().install(install.plan.selection, destination, inspect); });
   probing.finish();
   if (!is_standalone) {
     refresh_stable_links(context);
@@ -79,10 +88,11 @@ Provided attempt(Install install, Context& context) {
   return {{std::move(install), std::move(toolkit)}, true};
 }
 
-Provided carry_out_once(const Decision& decision, Purpose purpose, Context& context) {
+Provided carry_out_once(const Decision& decision, const UserRequest& user, Purpose purpose,
+                        std::optional<Misfit>& misfit, Context& context) {
   const auto* installed = std::get_if<UseInstalled>(&decision);
   if (installed == nullptr) {
-    return attempt(std::get<Install>(decision), context);
+    return attempt(std::get<Install>(decision), user, misfit, context);
   }
   if (purpose != Purpose::activate) {
     fetch_compiler_if_needed(*installed, context);
@@ -90,16 +100,10 @@ Provided carry_out_once(const Decision& decision, Purpose purpose, Context& cont
   return {*installed};
 }
 
-}  // namespace
-
-Provided provide(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context) {
-  return carry_out(decide(user, settings, purpose, context), user, settings, purpose, context);
-}
-
-Provided carry_out(Decision decision, const UserRequest& user, const Settings& settings, Purpose purpose,
-                   Context& context) {
+Provided carry_out_with_current_manifest(const Decision& decision, const UserRequest& user, const Settings& settings,
+                                         Purpose purpose, std::optional<Misfit>& misfit, Context& context) {
   try {
-    return carry_out_once(decision, purpose, context);
+    return carry_out_once(decision, user, purpose, misfit, context);
   } catch (const Error& error) {
     // The manifest may have been replaced since it was cached. A lock's digests are never overridden.
     const auto* install = std::get_if<Install>(&decision);
@@ -112,8 +116,34 @@ Provided carry_out(Decision decision, const UserRequest& user, const Settings& s
       throw;
     }
     context.reporter.info("the manifest has changed on the server; going on with the new one");
-    return carry_out_once(second, purpose, context);
+    return carry_out_once(second, user, purpose, misfit, context);
   }
+}
+
+}  // namespace
+
+Provided provide(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context) {
+  return carry_out(decide(user, settings, purpose, context), user, settings, purpose, context);
+}
+
+Provided carry_out(Decision decision, const UserRequest& user, const Settings& settings, Purpose purpose,
+                   Context& context) {
+  std::optional<Provided> provided;
+  repeat_until_it_fits(user, [&](const UserRequest& request) {
+    if (&request != &user) {
+      decision = decide(request, settings, purpose, context);
+    }
+    std::optional<Misfit> misfit;
+    try {
+      provided = carry_out_with_current_manifest(decision, request, settings, purpose, misfit, context);
+    } catch (const Error& error) {
+      if (!misfit || error.detail != Detail::misfit) {
+        throw;
+      }
+    }
+    return misfit;
+  });
+  return std::move(provided).value();
 }
 
 void rehearse(Decision& decision, const Settings& settings, Context& context) {

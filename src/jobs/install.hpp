@@ -11,7 +11,8 @@ struct Provided : UseInstalled {
 
 // Decides, and installs if that is the decision.
 Provided provide(const UserRequest& user, const Settings& settings, Purpose purpose, Context& context);
-// Where a digest does not match and the manifest has changed meanwhile, it decides again.
+// Where a digest does not match and the manifest has changed meanwhile, it decides again. So it does where the
+// libraries turn out to lack what a program imports.
 Provided carry_out(Decision decision, const UserRequest& user, const Settings& settings, Purpose purpose,
                    Context& context);
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "os/machine.hpp"
+#include "host/machine.hpp"
 #include "resolve/request_text.hpp"
 
 namespace cudaup {
@@ -61,9 +61,13 @@ class LayerMaker {
     std::erase_if(layer_.request.bounds,
                   [&](const ReleaseBound& bound) { return bound.is_from_architecture && given_.names(WordId::arch); });
     add_filters();
-    if (!inference_.processor.empty() && (inference_.processor != os::processor_name() || os::is_windows())) {
-      layer_.request.platform =
-          platform_name("linux-" + (inference_.processor == "aarch64" ? "arm64" : inference_.processor));
+    if (inference_.needs.empty()) {
+      layer_.notes.emplace_back(
+          "what --for names loads none of CUDA's libraries: it links them statically, needs only the driver, or opens "
+          "them itself, in which case name them with -c");
+    }
+    if (!inference_.platform.empty() && !runs_here(inference_.platform)) {
+      layer_.request.platform = inference_.platform;
       layer_.note_word(WordId::platform, layer_.request.platform, source_);
     }
     // A program needs its own libraries, and not those that the project is built with.

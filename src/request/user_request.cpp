@@ -3,6 +3,7 @@
 #include "host/machine.hpp"
 #include "os/filesystem.hpp"
 #include "request/infer/inspect.hpp"
+#include "request/infer/programs.hpp"
 #include "request/inferred_layer.hpp"
 #include "resolve/request_text.hpp"
 
@@ -54,6 +55,9 @@ UserRequest combine(const Layer& flags, std::optional<Inference> inference, cons
     request.static_libraries = StaticLibraries::where_published;
   }
   finish_request(request, native_platform());
+  if (user.inference && user.inference->needs.empty() && !flags.names(WordId::components)) {
+    request.components.clear();
+  }
   if (wants_every_library(user)) {
     request.add_incidental_libraries();
   }
@@ -123,10 +127,8 @@ UserRequest read_request(const Layer& flags, const Reach& reach, const UserPlace
   auto user = combine(flags, std::move(inference), merge(below), std::move(lock));
   user.project = std::move(project);
   // A standalone tree for a program keeps only the libraries that the program loads.
-  if (reach.is_for_a_prefix && user.inference && !user.inference->builds() && user.request.runtime_only &&
-      !flags.names(WordId::components)) {
-    user.request.loaded_from = user.inference->loaded;
-    std::ranges::sort(user.request.loaded_from);
+  if (reach.is_for_a_prefix && user.inference && !user.inference->builds() && user.request.runtime_only) {
+    user.request.loaded_from = libraries_to_keep(*user.inference, flags.request.components);
   }
   return user;
 }

@@ -91,7 +91,7 @@ def test_a_new_include_adds_its_component_and_a_missing_library_is_asked_for_onc
 
 
 @pytest.mark.parametrize(
-    "path, said", [("missing", "no such"), (".", "#include"), ("a.txt", "ELF"), ("../a.exe", "Windows")]
+    "path, said", [("missing", "no such"), (".", "#include"), ("a.txt", "64-bit"), ("../a.exe", "64-bit")]
 )
 def test_a_path_that_says_nothing_is_refused(box, path, said):
     box.write("a.txt", "text")
@@ -171,4 +171,5 @@ def test_the_project_chooses_within_a_programs_major(box, link):
     plan = box.json("resolve", "--for", "app")
     assert plan["release"] == "12.8.0" and {one["name"] for one in plan["components"]} == {"libcublas", "cuda_nvrtc"}
     link("plain", "int main() {}")
-    assert "statically" in box.refuse(3, "resolve", "--for", "plain")
+    plan = box.json("resolve", "--for", "plain")
+    assert plan["components"] == [] and "statically" in plan["warnings"][0]

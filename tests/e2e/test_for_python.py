@@ -146,7 +146,7 @@ def test_pins_that_no_release_has_are_given_up(box, venv):
     [
         ("jax-cuda12-plugin", {}, "12.8.1"),
         ("cupy-cuda13x", {}, "13.0.2"),
-        ("tensorflow", {"tensorflow/python/platform/build_info.py": "[('cuda_version', '12.8.0')]"}, "12.8.0"),
+        ("tensorflow", {"tensorflow/python/platform/build_info.py": "[('cuda_version', '12.5.1')]"}, "12.8.1"),
         ("onnxruntime-gpu", {"onnxruntime/capi/build_and_package_info.py": "cuda_version = '13.0'\r\n"}, "13.0.2"),
     ],
 )
@@ -179,8 +179,16 @@ def test_frameworks_that_disagree_or_say_nothing(box, venv):
     assert "PyTorch, TensorFlow" in box.refuse(3, "resolve", "--for", "python")
     venv.torch("12.8")
     venv.package("cupy-cuda13x", "14.0")
+    plan = box.json("resolve", "--for", "python")
+    assert plan["release"] == "12.8.1" and "--for python:cupy" in str(plan["warnings"])
+    for words in (["--for", "python:cupy"], ["13", "--for", "python"], ["--for", f"{venv.root}:CuPy"]):
+        assert box.json("resolve", *words)["release"] == "13.0.2"
+    assert "torch" in box.refuse(2, "resolve", "--for", "python:troch")
+    assert "JAX" in box.refuse(3, "resolve", "--for", "python:jax")
+    venv.torch(None)
+    venv.package("jax-cuda12-plugin", "0.7")
     message = box.refuse(3, "resolve", "--for", "python")
-    assert "PyTorch" in message and "CuPy" in message
+    assert "JAX" in message and "CuPy" in message and "python:" in message
 
 
 @pytest.mark.native
@@ -223,3 +231,18 @@ def test_no_static_on_the_command_line_brings_real_libraries_in_place_of_stubs(b
     venv.torch("12.8")
     assert "link-only" in box.run("resolve", "--for", "python").stdout
     assert "link-only" not in box.run("resolve", "--for", "python", "--no-static").stdout
+
+
+@pytest.mark.native
+def test_doctor_checks_the_toolkit_of_an_environment(box, venv):
+    venv.torch("12.8")
+    box.install("13")
+    assert "install --for python" in box.json("doctor", "--for", "python", code=1)["findings"][0]["fix"]
+    tree = box.install("--for", "python")
+    assert box.json("doctor", "--for", "python", code=None)["prefix"] == str(tree)
+
+
+def test_a_gpu_that_is_too_new_for_pytorch_is_answered_with_a_newer_pytorch(box, venv):
+    venv.torch("12.8")
+    hint = box.refuse(3, "resolve", "--for", "python", "--arch", "121").split("hint:")[1]
+    assert "upgrade PyTorch to a build for CUDA 12.9 or later" in hint and "cudaup" not in hint

@@ -162,3 +162,11 @@ def test_a_bad_matrix_is_refused_before_any_request(expand, bare, text, words):
 def test_a_long_value_in_many_rows_is_refused(bare):
     bare.write("m.yml", f"cuda: ['12.8']\nnote: [{'x' * 500_000}]\nn: {list(range(9000))}\n")
     assert "limit of 32 MiB" in bare.refuse(2, "matrix", "m.yml")
+
+
+def test_a_row_is_refused_where_its_pytorch_has_no_build_for_that_cuda(box):
+    box.write("m.yaml", "torch-version: ['2.8.0', '2.9.1', nightly]\ncuda-version: ['12.8', '13.0']\n")
+    assert "PyTorch 2.8.0 has builds only for CUDA 12" in box.refuse(3, "matrix", "m.yaml")
+    rows = box.json("matrix", "m.yaml", "--prune")["include"]
+    assert len(rows) == 5 and ("2.8.0", "13.0") not in [(row["torch-version"], row["cuda-version"]) for row in rows]
+    assert len(box.json("matrix", "m.yaml", "--map", "torch-version=")["include"]) == 6

@@ -69,8 +69,8 @@ void Inference::add(Inference other) {
   for (auto& added : other.claims) {
     claim(std::move(added));
   }
-  if (!processor.empty() && !other.processor.empty() && processor != other.processor) {
-    throw Error(Fault::unsatisfiable, "--for names programs for both " + processor + " and " + other.processor,
+  if (!platform.empty() && !other.platform.empty() && platform != other.platform) {
+    throw Error(Fault::unsatisfiable, "--for names programs for both " + platform + " and " + other.platform,
                 "make a toolkit for each");
   }
   append(bounds, other.bounds);
@@ -80,11 +80,12 @@ void Inference::add(Inference other) {
   has_sources |= other.has_sources;
   python_folder = is_python() ? python_folder : other.python_folder;
   append(frameworks, other.frameworks);
-  processor = processor.empty() ? other.processor : processor;
+  platform = platform.empty() ? other.platform : platform;
   for (const auto& stem : other.loaded) {
     add_once(loaded, stem);
   }
   append(libraries, other.libraries);
+  append(imports, other.imports);
 }
 
 }  // namespace cudaup

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "binary/cuda_imports.hpp"
 #include "resolve/request.hpp"
 #include "source/installed_wheel.hpp"
 
@@ -51,10 +52,11 @@ struct Inference {
   bool has_sources = false;
   bool only_loads_libraries = false;  // its frameworks are to run, and compile nothing
   Strings loaded;                     // by stem, the CUDA libraries that programs need
-  std::string processor;              // that those are for
-  std::string python_folder;          // the first site-packages
+  std::string platform;               // that those are for
+  std::string python_folder;          // its own site-packages, or the folder of its dependency files
   Strings frameworks;                 // the paths of their .dist-info folders
   std::vector<EnvironmentLibrary> libraries;
+  std::vector<CudaImport> imports;
 };
 
 // Whether some release is in both.

@@ -28,26 +28,22 @@ Inference inspect_files(const std::string& typed, const Path& path, const Intent
   if (!sources.inference.notes.empty()) {
     throw says_nothing(typed, join(sources.inference.notes, "; "));
   }
-  if (programs.windows_programs > 0 && programs.elf_files == 0) {
-    throw Error(Fault::unsatisfiable, fmt::format("--for {}: cudaup does not read Windows programs", shell_word(typed)),
-                "name its CUDA and its libraries, as in: cudaup install 12 -c cudart,cublas --runtime-only");
-  }
-  if (!is_folder && programs.elf_files > 0) {
-    throw says_nothing(typed,
-                       "it needs none of CUDA's shared libraries: it links them statically, opens them itself, or "
-                       "needs only the driver");
+  if (programs.binaries > 0) {
+    return {};  // Their runtime is empty.
   }
   throw says_nothing(
-      typed, is_folder ? "it is no Python environment, and has no .cu file, no #include of a CUDA header, no CUDA:: "
-                         "target or -l flag in a build file, and no program that needs a CUDA library"
-                       : "it is no Python interpreter, no 64-bit ELF file, and no source or build file that uses CUDA");
+      typed,
+      is_folder
+          ? "it is no Python environment, and has no .cu file, no #include of a CUDA header, no CUDA:: "
+            "target or -l flag in a build file, and no program that needs a CUDA library"
+          : "it is no Python interpreter, no 64-bit program or library, and no source or build file that uses CUDA");
 }
 
 }  // namespace
 
 Error says_nothing(const std::string& typed, const std::string& cause) {
   return Error(Fault::unsatisfiable, fmt::format("--for {} says nothing of CUDA", shell_word(typed)),
-               "name a Python environment or dependency file, a source tree or a Linux program that uses CUDA, or give "
+               "name a Python environment or dependency file, a source tree or a program that uses CUDA, or give "
                "the version and -c "
                "yourself")
       .because(cause);

@@ -4,112 +4,132 @@
 
 #include <set>
 
-#include "catalog/usage.hpp"
-#include "catalog/wheels.hpp"
-#include "elf/image.hpp"
+#include "binary/cuda_imports.hpp"
+#include "binary/library_search.hpp"
 #include "request/infer/folder_walk.hpp"
 
 namespace cudaup {
 namespace {
 
-std::string processor_of(const elf::Header& header) {
-  const std::map<unsigned, std::string> names{{21, "ppc64le"}, {62, "x86_64"}, {183, "aarch64"}};
-  return names.contains(header.machine) ? names.at(header.machine) : "";
+void take_library(const CudaImport& import, Inference& inference) {
+  const auto& library = import.library;
+  const auto why = fmt::format("{} needs {}", import.importer, printable(import.file));
+  const bool has_own_major = library.number && library.row->soname_is == "own";
+  inference.need({.component = library.row->component,
+                  .why = why,
+                  .version = has_own_major ? Version::try_parse(std::to_string((*library.number)[0])) : std::nullopt});
+  if (const auto releases = library.releases(); !releases.is_open()) {
+    inference.claim({releases, releases, fmt::format("{}, which is of CUDA {}", why, releases.in_words())});
+  }
+  inference.loaded.push_back(library.stem);
+  inference.imports.push_back(import);
+  for (const auto& opened : library.row->also_opens) {
+    inference.need({opened, library.stem + " opens it", ComponentRequest::Presence::optional});
+  }
 }
 
-// Empty where the SONAME does not tell.
-VersionRange releases_with(const UsageFacts::Row& row, const Version& number) {
-  if (const auto listed = row.cuda_by_soname.find(number.text()); listed != row.cuda_by_soname.end()) {
-    return listed->second;
-  }
-  return row.soname_is == "cuda" ? VersionRange::parse(std::to_string(number[0])) : VersionRange();
+bool comes_with_a_toolkit(const LibraryName& library) {
+  return library.row != nullptr && !library.is_renamed;
 }
 
 class ProgramScanner {
  public:
-  void scan(const Path& path, const std::string& shown) {
+  void scan(const Path& path, const std::string& shown, std::vector<Path> inherited = {}) {
     std::error_code unreadable;
-    if (!seen_.insert(fs::canonical(path, unreadable)).second || !fs::is_regular_file(path, unreadable)) {
+    const auto real_path = fs::canonical(path, unreadable);
+    auto binary = seen_.insert(real_path).second ? read(path, shown) : std::nullopt;
+    if (!binary) {
       return;
     }
-    Strings needed;
-    Strings folders;
-    Inference own;
-    try {
-      const auto file = os::File::open(path);
-      const auto image = elf::Image::of(file);
-      std::string magic(2, '\0');
-      findings.windows_programs += !image && file.read_at(0, magic) == 2 && magic == "MZ" ? 1 : 0;
-      if (!image) {
-        return;
-      }
-      ++findings.elf_files;
-      needed = image->needed();
-      folders = image->run_path();
-      own.processor = processor_of(image->header());
-    } catch (const Error&) {
-      return;  // The loader could not read it either.
-    }
-    folders.emplace_back("$ORIGIN");
-    const auto origin = fs::canonical(path, unreadable).parent_path().string();
-    for (const auto& soname : needed) {
-      if (!take_library(soname, shown, own)) {
-        follow(soname, folders, origin);
+    auto folders = run_path_folders(*binary, real_path.parent_path());
+    const auto passed_on = binary->passes_run_path_on ? folders : std::vector<Path>{};
+    append(folders, inherited);
+    folders.push_back(real_path.parent_path());
+    append(inherited, passed_on);
+    for (const auto& import : binary->imports) {
+      if (const auto name = LibraryName::read(import.library); !name || !comes_with_a_toolkit(*name)) {
+        follow(import.library, folders, inherited);
       }
     }
-    if (!own.needs.empty()) {
-      findings.inference.add(std::move(own));
-    }
+    scanned_.emplace_back(shown, std::move(*binary));
   }
 
-  void scan_followed() {
+  ProgramFindings finish() {
     while (!followed_.empty()) {
-      const auto path = std::move(followed_.back());
+      auto [path, inherited] = std::move(followed_.back());
       followed_.pop_back();
-      scan(path, printable(path.filename().string()));
+      scan(path, printable(path.filename().string()), std::move(inherited));
     }
+    ProgramFindings findings{.binaries = scanned_.size()};
+    for (const auto& [shown, binary] : scanned_) {
+      findings.inference.add(needs_of(binary, shown));
+    }
+    if (first_failure_ && findings.inference.needs.empty()) {
+      throw Error(*first_failure_);
+    }
+    return findings;
   }
-
-  ProgramFindings findings;
 
  private:
-  // False where it is not CUDA's.
-  static bool take_library(const std::string& soname, const std::string& shown, Inference& inference) {
-    const auto stem = library_stem(soname);
-    const auto name = stem.substr(std::min<std::size_t>(stem.size(), 3));
-    const auto* row = stem.empty() ? nullptr : usage_facts().with_library(name.substr(0, name.find(".alt"))).row;
-    if (row == nullptr || row->component == "compiler" || contains(usage_facts().driver_libraries, name)) {
-      return false;
+  std::optional<Binary> read(const Path& path, const std::string& shown) {
+    try {
+      return Binary::read_file(path);
+    } catch (const Error& error) {
+      if (!first_failure_) {
+        first_failure_ = error.within("cannot read " + shown);
+      }
+      return std::nullopt;
     }
-    const auto why = fmt::format("{} needs {}", shown, printable(soname));
-    const auto number = Version::try_parse(soname.substr(std::min(stem.size() + 4, soname.size())));
-    const bool has_own_major = number && row->soname_is == "own";
-    inference.need({.component = row->component,
-                    .why = why,
-                    .version = has_own_major ? Version::try_parse(std::to_string((*number)[0])) : std::nullopt});
-    if (const auto releases = number ? releases_with(*row, *number) : VersionRange(); !releases.is_open()) {
-      inference.claim({releases, releases, fmt::format("{}, which is of CUDA {}", why, releases.in_words())});
-    }
-    inference.loaded.push_back(stem);
-    for (const auto& opened : row->also_opens) {
-      inference.need({opened, stem + " opens it", ComponentRequest::Presence::optional});
-    }
-    return true;
   }
 
-  void follow(const std::string& soname, const Strings& folders, const std::string& origin) {
+  void follow(const std::string& name, const std::vector<Path>& folders, const std::vector<Path>& inherited) {
     for (const auto& folder : folders) {
-      const auto path = Path(replace_all(replace_all(folder, "${ORIGIN}", origin), "$ORIGIN", origin)) / soname;
-      if (std::error_code absent; path.is_absolute() && fs::exists(path, absent)) {
-        followed_.push_back(path);
+      if (auto path = library_in(folder, name)) {
+        followed_.emplace_back(std::move(*path), inherited);
         return;
       }
     }
+  }
+
+  [[nodiscard]] Inference needs_of(const Binary& binary, const std::string& shown) const {
+    const auto is_own = [&](const std::string& symbol) {
+      return std::ranges::any_of(scanned_, [&](const auto& one) { return one.second.exports_symbol(symbol); });
+    };
+    Inference inference;
+    for (const auto& import : cuda_imports_of(binary, shown, is_own)) {
+      if (comes_with_a_toolkit(import.library)) {
+        take_library(import, inference);
+        inference.platform = platform_name(binary.platform());
+      }
+    }
+    return inference;
   }
 
   std::set<Path> seen_;
-  std::vector<Path> followed_;
+  std::vector<std::pair<Path, std::vector<Path>>> followed_;  // each with the run path that it inherits
+  std::vector<std::pair<std::string, Binary>> scanned_;
+  std::optional<Error> first_failure_;
 };
+
+// For "nppif" or "libnppif.so.12" that one library, and for "npp" all of the component's.
+Strings stems_named_by(const ComponentRequest& item) {
+  const auto typed = item.typed.substr(0, item.typed.find_first_of("@="));
+  std::string_view bare = typed;
+  for (const auto* prefix : {"CUDA::", "-l", "lib"}) {
+    take_prefix(bare, prefix);
+  }
+  const auto as_file = loadable_stem(typed).empty() ? fmt::format("lib{}.so", bare) : typed;
+  if (const auto library = LibraryName::read(as_file); library && library->row != nullptr) {
+    return {library->stem};
+  }
+  Strings stems;
+  for (const auto& row : usage_facts().components) {
+    if (row.component == item.name) {
+      stems = map_to(row.libraries, [](const std::string& name) { return "lib" + name; });
+    }
+  }
+  return stems;
+}
 
 }  // namespace
 
@@ -122,8 +142,19 @@ ProgramFindings scan_programs(const Path& root, const std::string& typed) {
       scanner.scan(file, as_typed(file, root, typed));
     }
   }
-  scanner.scan_followed();
-  return std::move(scanner.findings);
+  return scanner.finish();
+}
+
+Strings libraries_to_keep(const Inference& programs, const std::vector<ComponentRequest>& named) {
+  std::set<std::string> stems(programs.loaded.begin(), programs.loaded.end());
+  for (const auto& item : named) {
+    const auto more = stems_named_by(item);
+    if (more.empty() && !item.name.empty()) {
+      return {};
+    }
+    stems.insert(more.begin(), more.end());
+  }
+  return {stems.begin(), stems.end()};
 }
 
 }  // namespace cudaup
