@@ -98,7 +98,8 @@ def test_code_that_is_fit_for_cuda_13_leaves_the_release_open(bare, resolve, tex
 
 
 def test_thrust_in_an_old_cxx_needs_cuda_12(bare, resolve):
-    bare.write("Makefile", "CXXFLAGS = -std=c++14\nCFLAGS = -std=c17")
+    bare.write("Makefile", "NVCCFLAGS = -std=c++14\nCFLAGS = -std=c17")
+    bare.write("sycl/Makefile", "CXXFLAGS = -std=c++17")
     bare.write("k.cu", "")
     assert resolve("--for . --glibc 2.28")["release"].startswith("13.")
     bare.write("k.cu", "#include <thrust/sort.h>")

@@ -76,6 +76,10 @@ class BuildFileScanner {
       }
     }
     add_bound_of_known_releases();
+    // Other parts of a project, such as one for SYCL, have standards of their own.
+    if (found_.uses.empty() && !matches_any(code_, {"*nvcc*", "*NVCC*", "*CUDA_STANDARD*"})) {
+      found_.standard = 0;
+    }
     return std::move(found_);
   }
 

@@ -129,8 +129,12 @@ void add_python_side(const Path& folder, const std::string& typed, const Intent&
   auto dependencies = read_dependency_files_in(folder, typed);
   const auto setup = read_metadata(folder / "setup.py");
   const bool names_a_framework = !dependencies.packages.empty() || setup.find("torch") != std::string::npos;
-  const auto is_pinned = [](const PythonPackage& one) { return one.versions.single() != nullptr || one.cuda; };
+  const auto is_pinned = [](const PythonPackage& one) {
+    return one.versions.single() != nullptr || one.cuda ||
+           (one.name + join(one.extras, " ")).find("cuda") != std::string::npos;
+  };
   const bool has_pins = std::ranges::any_of(dependencies.packages, is_pinned);
+  append(sources.notes, std::exchange(dependencies.unread, {}));
   auto found = planned_in(folder, std::move(dependencies), nullptr, intent);
 
   auto places = python_of_project(folder, environment);

@@ -23,7 +23,8 @@ std::optional<Version> version_taken(const FrameworkFacts::Row& framework, const
     for (int minor = most_minors; minor >= 0; --minor) {
       const auto series = Version::parse(fmt::format("{}.{}", major, minor));
       if (framework.build_of(series) != nullptr &&
-          (versions.holds(series) || versions.holds(series.newest()) || versions.anchor().series() == series.text())) {
+          (versions.holds(series) || versions.holds(series.newest()) ||
+           (versions.anchor().series() == series.text() && versions.holds(versions.anchor())))) {
         return series;
       }
     }
