@@ -67,7 +67,7 @@ std::vector<UserRequest> requests_past(const Misfit& misfit, UserRequest user) {
   }
   std::vector<UserRequest> requests;
   for (const auto& passed : {misfit.release.text(), misfit.release.series()}) {
-    const auto later = VersionRange::parse(fmt::format(">{},{}", passed, misfit.release[0]));
+    const auto later = VersionRange::parse(">" + passed);
     auto narrowed = user;
     narrowed.request.claims.push_back({later, later, misfit.why()});
     try {
@@ -121,6 +121,7 @@ void repeat_until_it_fits(const UserRequest& user,
   if (!misfit) {
     return;
   }
+  auto failure = misfit->refusal();
   for (const auto& later : requests_past(*misfit, user)) {
     try {
       repeat_until_it_fits(later, attempt);
@@ -129,12 +130,16 @@ void repeat_until_it_fits(const UserRequest& user,
       if (error.detail == Detail::misfit) {
         throw;
       }
-      if (error.fault != Fault::unsatisfiable || error.detail == Detail::not_installed) {
+      if (error.fault != Fault::unsatisfiable && error.fault != Fault::network) {
         throw error.because(misfit->why());
+      }
+      // That there is no later version is what the refusal says. The next request may mean one that is installed.
+      if (error.fault == Fault::network || error.detail == Detail::not_installed) {
+        failure = error.because(misfit->why());
       }
     }
   }
-  throw misfit->refusal();
+  throw Error(failure);
 }
 
 Decision decision_that_fits(const UserRequest& user, const std::function<Decision(const UserRequest&)>& decide_one) {
