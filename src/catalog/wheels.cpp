@@ -16,6 +16,8 @@ static void from_json(const Json& json, WheelFacts::Row& row) {
       .optional("pkg_config", row.pkg_config)
       .optional("cmake_package", row.cmake_package)
       .optional("is_the_catalog", row.is_the_catalog)
+      .optional("folder", row.folder)
+      .optional("brings", row.brings)
       .finish();
 }
 
@@ -26,6 +28,7 @@ void from_json(const Json& json, WheelFacts& facts) {
       .required("seldom_linked", facts.seldom_linked)
       .required("without_stub", facts.without_stub)
       .required("libraries", facts.libraries)
+      .required("other_projects", facts.other_projects)
       .finish();
 }
 

@@ -22,6 +22,8 @@ struct WheelFacts {
     Strings pkg_config;  // the libraries that have such a file
     std::string cmake_package;
     bool is_the_catalog = false;  // its wheels go before its manifests, whatever the filter
+    std::string folder;           // in site-packages, where it is not named after the project; "{cuda}" is the major
+    Strings brings;               // the components whose wheels it requires
   };
 
   [[nodiscard]] const Row* library(std::string_view component) const;
@@ -31,6 +33,7 @@ struct WheelFacts {
   Strings seldom_linked;  // globs of libraries whose stubs are not worth fetching a whole wheel for
   Strings without_stub;
   std::vector<Row> libraries;
+  std::vector<Row> other_projects;  // that a wheel may require, though cudaup takes no files from them
 };
 
 void from_json(const nlohmann::json& json, WheelFacts& facts);

@@ -161,6 +161,20 @@ ZipData::ZipData(ByteSource& source, const ZipEntry& entry, std::atomic<std::uin
 
 ZipData::~ZipData() = default;
 
+std::unique_ptr<ZipData> ZipData::copy() const {
+  auto other = std::make_unique<ZipData>(source_, entry_, consumed_, cancel_);
+  other->data_at_ = data_at_;
+  other->position_ = position_;
+  other->end_ = end_;
+  other->crc_ = crc_;
+  if (inflater_) {
+    other->inflater_.reset(new Inflater);  // NOLINT(modernize-make-unique): its input need not be cleared
+    other->inflater_->state = inflater_->state;
+    other->position_ -= std::exchange(other->inflater_->state.avail_in, 0);
+  }
+  return other;
+}
+
 void ZipData::stop_after(std::uint64_t packed_bytes) {
   end_ = std::min(end_, packed_bytes);
 }

@@ -43,6 +43,8 @@ class ZipData : public MemberData {
   ZipData& operator=(const ZipData&) = delete;
   ~ZipData() override;
 
+  // One that goes on from the same place.
+  [[nodiscard]] std::unique_ptr<ZipData> copy() const;
   // Ends the data early, after this many packed bytes.
   void stop_after(std::uint64_t packed_bytes);
   std::size_t read(std::span<char> buffer) override;

@@ -11,7 +11,7 @@ SANITIZER = os.environ.get("CUDAUP_SANITIZED")
 # The files that a slower way of running cudaup leaves out, as it cannot change their results. A new file runs everywhere.
 ONLY_LOGIC = {"resolve", "matrix", "spellings", "layers", "docs"}
 ABOUT_CHOOSING = {"action_steps", "activation", "builds", "compilers", "decide", "everyday", "for_python", "owners"}
-ABOUT_CHOOSING |= {"partial_mirrors", "project", "released", "workstation"}
+ABOUT_CHOOSING |= {"check", "partial_mirrors", "project", "released", "workstation"}
 SAME_ON_ANY_PROCESSOR = ONLY_LOGIC | ABOUT_CHOOSING | {"clusters", "indexes", "network", "ownership"}
 NO_OTHER_THREADS = ONLY_LOGIC | ABOUT_CHOOSING | {"histories", "ownership", "platforms"}
 

@@ -18,12 +18,6 @@ def add_cublas(box, files=None, **options):
     return publish(box.mirror.root / "wheels", "nvidia-cublas-cu12", "12.8.1", files, PLATFORM, **options)
 
 
-def bytes_asked(box, part_of_path):
-    ranges = [request.headers.get("Range", "bytes=0-") for request in box.server.asked(part_of_path)]
-    bounds = [text.removeprefix("bytes=").split("-") for text in ranges]
-    return sum(int(last or 10**9) + 1 - int(first) for first, last in bounds)
-
-
 def files_of(tree):
     return {path: entry for path, entry in snapshot(tree).items() if not path.startswith(".cudaup")}
 
@@ -39,7 +33,7 @@ def test_a_stub_has_the_librarys_exports_and_costs_a_fraction_of_it(box, flags, 
     real = box.write("libcublas.so.12", shared_library("libcublas.so.12", **options))
     assert exports(tree / "lib64/stubs/libcublas.so") == exports(real)
     assert [path.name for path in (tree / "targets").rglob("libcublas.so*")] == ["libcublas.so"]
-    assert bytes_asked(box, ".whl") < BULK / 5 and (tree / "lib64/libcudart_static.a").exists()
+    assert box.server.bytes_asked(".whl") < BULK / 5 and (tree / "lib64/libcudart_static.a").exists()
 
 
 @pytest.mark.native

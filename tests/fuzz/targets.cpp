@@ -3,6 +3,8 @@
 #include <stdexcept>
 
 #include "base/safe_path.hpp"
+#include "binary/cuda_imports.hpp"
+#include "binary/library_search.hpp"
 #include "catalog/wheel_page.hpp"
 #include "catalog/wheels.hpp"
 #include "elf/stub.hpp"
@@ -16,10 +18,12 @@
 #include "request/infer/python_packages.hpp"
 #include "resolve/request_text.hpp"
 #include "resolve/vocabulary.hpp"
+#include "ship/requirements.hpp"
+#include "ship/shipment.hpp"
 #include "unpack/deflate_tail.hpp"
 #include "unpack/xz_block.hpp"
 #include "unpack/xz_reader.hpp"
-#include "unpack/zip.hpp"
+#include "unpack/zip_member.hpp"
 
 namespace cudaup::test {
 namespace {
@@ -119,6 +123,30 @@ void fuzz_elf(std::string_view bytes) {
   }
 }
 
+void fuzz_binaries(std::string_view bytes) {
+  const auto binary = Binary::read(bytes).value_or(Binary{});
+  for (const auto& folder : run_path_folders(binary, "/app")) {
+    must(folder.has_root_directory(), "a run path's folder does not depend on the current one");
+  }
+  for (const auto& import : cuda_imports_of(binary, "app", [](const std::string&) { return false; })) {
+    must(import.library.is_cudas() && import.library.stem.starts_with("lib"), "an import of CUDA's names its library");
+    std::ignore = import.library.releases();
+  }
+}
+
+void fuzz_wheels(std::string_view bytes) {
+  cuda_major_of(requirements_in(bytes, platforms().front()));
+  Bytes source(bytes);
+  for (const auto& entry : read_zip_directory(source, Cancel::root())) {
+    if (entry.size > mebibyte) {
+      return;
+    }
+    ZipMember member(source, entry, Cancel::root());
+    must(member.read(entry.size / 2, mebibyte).size() == entry.size - entry.size / 2, "a member is read to its end");
+  }
+  requirements_in(Shipment::read_wheel(source, "/site").metadata, platforms().front());
+}
+
 void fuzz_others_text(std::string_view text) {
   const auto lines = static_cast<std::size_t>(std::ranges::count(text, '\n') + std::ranges::count(text, '\r')) + 1;
   for (const auto& uses : {uses_in_source(text), read_build_file(text).uses, read_go_file(text).uses}) {
@@ -144,6 +172,8 @@ const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
                                                                      {"xz", fuzz_xz},
                                                                      {"zip", fuzz_zip},
                                                                      {"elf", fuzz_elf},
+                                                                     {"binaries", fuzz_binaries},
+                                                                     {"wheels", fuzz_wheels},
                                                                      {"others-text", fuzz_others_text}};
   return all;
 }

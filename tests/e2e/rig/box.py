@@ -38,11 +38,22 @@ def tool(name):
     return shutil.which(name, path=os.pathsep.join(map(str, folders))) or missing(f"{name} is not installed")
 
 
+def tools_from(kind, name, packages):
+    script = (
+        f'source {shlex.quote(str(ROOT))}/scripts/common.sh; exec 9>"$cache/{kind}.lock"; flock 9; {kind}_tools "$@"'
+    )
+    return Path(subprocess.check_output(["bash", "-c", script, "-", name, *packages], text=True).strip())
+
+
 def conda_tools(name, *packages):
     """A prefix with these packages of conda-forge's."""
     tool("micromamba")
-    script = f'source {shlex.quote(str(ROOT))}/scripts/common.sh; exec 9>"$cache/conda.lock"; flock 9; conda_tools "$@"'
-    return Path(subprocess.check_output(["bash", "-c", script, "-", name, *packages], text=True).strip())
+    return tools_from("conda", name, packages)
+
+
+def python_tools(name, *packages):
+    """A virtual environment with these packages."""
+    return tools_from("python", name, packages)
 
 
 def local(path):

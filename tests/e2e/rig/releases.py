@@ -56,7 +56,7 @@ def make_zip(files, top="archive"):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for path, content in files.items():
-            member = zipfile.ZipInfo(f"{top}/{path}")
+            member = zipfile.ZipInfo(f"{top}/{path}" if top else path)
             member.create_system, member.external_attr = 0, 1 if path == "LICENSE" else 0  # Read-only, as NVIDIA's is.
             archive.writestr(member, as_bytes(content), zipfile.ZIP_DEFLATED)
     return out.getvalue()

@@ -158,6 +158,11 @@ class Server(ThreadingHTTPServer):
     def asked(self, part_of_path):
         return [request for request in self.requests if part_of_path in request.path]
 
+    def bytes_asked(self, part_of_path):
+        ranges = [request.headers.get("Range", "bytes=0-") for request in self.asked(part_of_path)]
+        bounds = [text.removeprefix("bytes=").split("-") for text in ranges]
+        return sum(int(last or 10**9) + 1 - int(first) for first, last in bounds)
+
 
 def free_port():
     """From below the range that outgoing connections use, so that none takes it before its server does."""
