@@ -16,7 +16,7 @@ bool is_same(const Path& a, const Path& b) {
   return fs::equivalent(a, b, absent);
 }
 
-void check_loader_path(const Activation& activation, const os::Environment& environment, Findings& findings) {
+void check_loader_path(const Activation& activation, const os::Environment& environment, FindingList& findings) {
   const auto folders = split(value_of(environment, "LD_LIBRARY_PATH"), ":");
   const auto own = os::list_folder(activation.library_dir);
   bool is_ahead = true;
@@ -119,9 +119,9 @@ bool is_under(const Path& path, const Path& root) {
                               .starts_with((fs::weakly_canonical(root, absent) / "").string());
 }
 
-Findings check_environment(const Activation& activation, const os::Environment& environment,
+FindingList check_environment(const Activation& activation, const os::Environment& environment,
                            const std::string& activate) {
-  Findings findings;
+  FindingList findings;
   const auto own_nvcc = activation.value("CUDACXX");
   const auto nvcc = os::find_program("nvcc", value_of(environment, "PATH"));
   if (!own_nvcc.empty() && !nvcc) {
@@ -148,7 +148,7 @@ Findings check_environment(const Activation& activation, const os::Environment& 
   return findings;
 }
 
-Findings check_link_files(const Activation& activation, const Selection& selection) {
+FindingList check_link_files(const Activation& activation, const Selection& selection) {
   const auto* cudart = selection.find("cuda_cudart");
   const bool is_for_building = cudart != nullptr ? cudart->contents.headers : selection.find("cuda_nvcc") != nullptr;
   const auto* name = activation.platform->is_windows() ? "cudart.lib" : "libcudart.so";
@@ -164,11 +164,11 @@ Findings check_link_files(const Activation& activation, const Selection& selecti
            "cudaup use " + activation.release.series()}};
 }
 
-Findings check_driver_fit(const Driver& driver, const Activation& activation) {
-  Findings findings;
+FindingList check_driver_fit(const Driver& driver, const Activation& activation) {
+  FindingList findings;
   const auto& release = activation.release;
   if (!driver.version) {
-    return driver.trouble.empty() ? findings : Findings{{true, driver.trouble, "sudo reboot"}};
+    return driver.trouble.empty() ? findings : FindingList{{true, driver.trouble, "sudo reboot"}};
   }
   const std::string suitable = "cudaup use --driver auto --arch native";
   const auto support = support_by(driver, release);

@@ -11,22 +11,22 @@ struct Finding {
   std::string text;
   std::string fix;
 };
-using Findings = std::vector<Finding>;
+using FindingList = std::vector<Finding>;
 
 // With links followed.
 bool is_under(const Path& path, const Path& root);
 
 // In the environment as it is: other nvccs, variables that disagree, and libraries on the loader's path.
 // `activate` is the command that activates the toolkit.
-Findings check_environment(const Activation& activation, const os::Environment& environment,
+FindingList check_environment(const Activation& activation, const os::Environment& environment,
                            const std::string& activate);
 // The links that a toolkit made of pip's wheels lacks.
-Findings check_link_files(const Activation& activation, const Selection& selection);
-Findings check_driver_fit(const Driver& driver, const Activation& activation);
+FindingList check_link_files(const Activation& activation, const Selection& selection);
+FindingList check_driver_fit(const Driver& driver, const Activation& activation);
 
 struct KernelTest {
   std::string outcome;
-  Findings findings;
+  FindingList findings;
 };
 // Compiles a kernel and links it with nvcc, with the shared cudart, and as a project with C++ does, and runs it where
 // there is a GPU that the toolkit supports.

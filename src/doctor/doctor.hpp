@@ -13,7 +13,7 @@ struct Checkup {
   Strings toolkits;
   std::optional<Toolkit> checked;
   std::string kernel = "not tried";
-  Findings findings;
+  FindingList findings;
 };
 
 // Of this machine and of one toolkit: with no version given, the one that this shell has, whichever way it came there.

@@ -31,13 +31,13 @@ std::string cached_library_outside(const Path& root, const os::Environment& envi
   return "";
 }
 
-void check_build_folder(const Activation& activation, const Path& folder, Findings& findings) {
+void check_build_folder(const Activation& activation, const Path& folder, FindingList& findings) {
   if (const auto other = other_toolkit_of_build_folder(folder, activation.root)) {
     findings.push_back({false, other->message, other->hint});
   }
 }
 
-void check_folders_below(const Activation& activation, const Path& folder, int levels, Findings& findings) {
+void check_folders_below(const Activation& activation, const Path& folder, int levels, FindingList& findings) {
   constexpr std::size_t most_entries = 500;
   check_build_folder(activation, folder, findings);
   const auto entries = levels > 0 ? os::readable_entries(folder) : std::vector<os::FolderEntry>{};
@@ -50,9 +50,9 @@ void check_folders_below(const Activation& activation, const Path& folder, int l
 
 }  // namespace
 
-Findings check_system_cuda(const Activation& activation, const os::Environment& environment,
+FindingList check_system_cuda(const Activation& activation, const os::Environment& environment,
                            const std::string& activate) {
-  Findings findings;
+  FindingList findings;
   if (activation.platform->is_windows()) {
     return findings;
   }
@@ -79,13 +79,13 @@ Findings check_system_cuda(const Activation& activation, const os::Environment& 
   return findings;
 }
 
-Findings check_build_folders(const Activation& activation, const Path& folder) {
-  Findings findings;
+FindingList check_build_folders(const Activation& activation, const Path& folder) {
+  FindingList findings;
   check_folders_below(activation, folder, 2, findings);
   return findings;
 }
 
-Findings check_active_python(const Activation& activation, const os::Environment& environment) {
+FindingList check_active_python(const Activation& activation, const os::Environment& environment) {
   const std::string fix = "cudaup run --for python -- COMMAND";
   try {
     const auto places = active_python(environment);

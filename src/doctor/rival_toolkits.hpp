@@ -7,10 +7,10 @@ namespace cudaup {
 // Where another CUDA than the toolkit will be used. Each finding is a note.
 
 // In the loader's cache, and in /usr/local/cuda. `activate` is the command that activates the toolkit.
-Findings check_system_cuda(const Activation& activation, const os::Environment& environment,
+FindingList check_system_cuda(const Activation& activation, const os::Environment& environment,
                            const std::string& activate);
 // CMake's, in this folder and two levels below it.
-Findings check_build_folders(const Activation& activation, const Path& folder);
-Findings check_active_python(const Activation& activation, const os::Environment& environment);
+FindingList check_build_folders(const Activation& activation, const Path& folder);
+FindingList check_active_python(const Activation& activation, const os::Environment& environment);
 
 }  // namespace cudaup
