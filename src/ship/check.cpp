@@ -42,7 +42,7 @@ class Checker {
         loader_(shipment, {place.search_path(shipment, platform_), [this](const Path& one) { return is_there(one); }}),
         lookups_(loader_.load_all()) {}
 
-  Findings check() {
+  LoadReport check() {
     for (const auto& file : shipment_.files) {
       check_file(file);
     }
@@ -53,14 +53,14 @@ class Checker {
     for (const auto& [project, wanted] : wanted_wheels_) {
       check_published(wanted.wheel, wanted.imports);
     }
-    if (shipment_.is_wheel && !findings_.run_paths.empty()) {
-      findings_.notes.emplace_back(
+    if (shipment_.is_wheel && !report_.run_paths.empty()) {
+      report_.notes.emplace_back(
           "a library that Python code loads first, as with ctypes, needs no run path; cudaup "
           "cannot see whether it does");
     }
-    std::ranges::stable_sort(findings_.libraries, {}, &Findings::Library::name);
-    std::ranges::sort(findings_.auditwheel_excludes);
-    return std::move(findings_);
+    std::ranges::stable_sort(report_.libraries, {}, &LoadReport::Library::name);
+    std::ranges::sort(report_.auditwheel_excludes);
+    return std::move(report_);
   }
 
  private:
@@ -97,7 +97,7 @@ class Checker {
   }
 
   void add_problem(const char* kind, const std::string& file, const std::string& message) {
-    add_once(findings_.problems, {kind, file, message});
+    add_once(report_.problems, {kind, file, message});
   }
 
   // False for a stub or a part of the driver.
@@ -174,7 +174,7 @@ class Checker {
     major = major != 0 ? major : cuda_major_of(requirements_).value_or(0);
     if (major == 0) {
       major = release_facts().newest()[0];
-      add_once(findings_.notes, fmt::format("nothing says which CUDA it was built with, so {} is assumed", major));
+      add_once(report_.notes, fmt::format("nothing says which CUDA it was built with, so {} is assumed", major));
     }
     return major;
   }
@@ -182,13 +182,13 @@ class Checker {
   void note_library(const Lookup& lookup, const Outcome& outcome) {
     const auto& import = lookup.first();
     const auto name = printable(import.file);
-    auto* known = find_first(findings_.libraries, [&](const Findings::Library& one) {
+    auto* known = find_first(report_.libraries, [&](const LoadReport::Library& one) {
       return one.name == name && one.from == outcome.from;
     });
     if (known == nullptr) {
       const auto* row = import.library.row;
-      findings_.libraries.push_back({name, row != nullptr ? row->component : "", {}, outcome.loads, outcome.from});
-      known = &findings_.libraries.back();
+      report_.libraries.push_back({name, row != nullptr ? row->component : "", {}, outcome.loads, outcome.from});
+      known = &report_.libraries.back();
     }
     for (const auto& one : lookup.imports) {
       add_once(known->needed_by, one.importer);
@@ -196,7 +196,7 @@ class Checker {
     const bool is_carried = lookup.found != nullptr && lookup.found->is_shipped && outcome.loads;
     if (shipment_.is_wheel && !platform_.is_windows() && lookup.importer->is_shipped && !is_carried) {
       const auto number = import.library.number ? "." + import.library.number->text() : "";
-      add_once(findings_.auditwheel_excludes,
+      add_once(report_.auditwheel_excludes,
                import.library.is_renamed ? printable(import.library.stem + ".so" + number) : name);
     }
   }
@@ -210,7 +210,7 @@ class Checker {
       return {true, "the machine's driver"};
     }
     if (const auto* framework = framework_that_loads(library)) {
-      add_once(findings_.notes,
+      add_once(report_.notes,
                fmt::format("import {} first, as it loads libraries that this does not find alone", framework->project));
       return {true, framework->project + ", which loads it"};
     }
@@ -279,7 +279,7 @@ class Checker {
     const auto& file = file_to_link(lookup);
     if (!file.binary.is_windows) {
       const auto path = printable(run_path_from(file, folder));
-      add_once(findings_.run_paths[file.shown], path);
+      add_once(report_.run_paths[file.shown], path);
       const auto remedy =
           &file != lookup.importer
               ? fmt::format("; give {} one that serves it too, with -Wl,--disable-new-dtags", file.shown)
@@ -289,7 +289,7 @@ class Checker {
       return {false, "no run path leads to it"};
     }
     if (place_.installs(shipment_)) {
-      add_once(findings_.dll_directories, printable(folder.lexically_relative(place_.site_packages).generic_string()));
+      add_once(report_.dll_directories, printable(folder.lexically_relative(place_.site_packages).generic_string()));
       add_problem("missing-run-path", file.shown, need_of(lookup) + ", and no Python file calls os.add_dll_directory");
     } else {
       add_problem("missing-run-path", file.shown,
@@ -328,7 +328,7 @@ class Checker {
     if (shipment_.is_wheel || !named.empty()) {
       remedy = place_.prefix.empty() ? "bring it along" : "add it with `cudaup install --for PROGRAM --prefix DIR`";
     } else if (const auto own = root.path.parent_path(); !root.binary.is_windows && !contains(lookup.searched, own)) {
-      add_once(findings_.run_paths[file_to_link(lookup).shown], run_path_from(file_to_link(lookup), own));
+      add_once(report_.run_paths[file_to_link(lookup).shown], run_path_from(file_to_link(lookup), own));
     }
     add_problem("missing-library", lookup.first().importer,
                 fmt::format("{}, and does not find it{}; {}", need_of(lookup), where, remedy));
@@ -343,12 +343,11 @@ class Checker {
     }
     const auto published = look_up_symbols(wheel, imports, named, platform_, context_);
     if (!published.unchecked.empty()) {
-      findings_.notes.push_back(
-          fmt::format("the symbols of {} are not checked, as {}; --for ENV reads an installed copy", wheel.project(),
-                      published.unchecked));
+      report_.notes.push_back(fmt::format("the symbols of {} are not checked, as {}; --for ENV reads an installed copy",
+                                          wheel.project(), published.unchecked));
     }
     if (!is_required || published.first_with_all) {
-      findings_.requirements.push_back(wheel.requirement(published.first_with_all));
+      report_.requirements.push_back(wheel.requirement(published.first_with_all));
     }
     if (!published.lacking_version || (!is_required && published.first_with_all)) {
       return;
@@ -358,7 +357,7 @@ class Checker {
                             wheel.project(), published.lacking_version->text(),
                             published.first_with_all ? ", and the requirements allow that version"
                                                      : ", as does every later version on the index"));
-    for (auto& library : findings_.libraries) {
+    for (auto& library : report_.libraries) {
       library.loads &= library.name != published.library;
     }
   }
@@ -371,12 +370,12 @@ class Checker {
   Loader loader_;
   std::vector<Lookup> lookups_;
   std::map<std::string, WantedWheel> wanted_wheels_;  // by project, those that are not at hand
-  Findings findings_;
+  LoadReport report_;
 };
 
 }  // namespace
 
-Findings check_shipment(const Shipment& shipment, const ShipmentPlace& place, Context& context) {
+LoadReport check_shipment(const Shipment& shipment, const ShipmentPlace& place, Context& context) {
   return Checker(shipment, place, context).check();
 }
 

@@ -142,7 +142,7 @@ Deployment deploy(const std::string& program, const std::optional<Path>& folder,
     }
     place.deployed_to = fs::canonical(deployment.folder);
   }
-  deployment.findings = check_shipment(shipment, place, context);
+  deployment.report = check_shipment(shipment, place, context);
   return deployment;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "choose/decide.hpp"
-#include "ship/findings.hpp"
+#include "ship/load_report.hpp"
 
 namespace cudaup {
 
@@ -15,7 +15,7 @@ struct Deployment {
   Path folder;
   std::optional<Version> release;  // empty where it needs no library
   std::vector<File> files;
-  Findings findings;  // of the program as it then stands
+  LoadReport report;  // of the program as it then stands
 };
 
 // Copies the libraries that the program loads, and their licences, into `folder` or else beside it. They come from the

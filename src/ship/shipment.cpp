@@ -1,7 +1,6 @@
 #include "ship/shipment.hpp"
 
 #include "base/parallel.hpp"
-#include "base/safe_path.hpp"
 #include "os/files.hpp"
 #include "os/machine.hpp"
 #include "request/infer/folder_walk.hpp"
@@ -27,8 +26,8 @@ Path installed_place(const std::string& member, const Path& site_packages) {
 void require_within_limits(const std::vector<ZipEntry>& entries, std::uint64_t wheel_size) {
   std::uint64_t total = 0;
   for (const auto& entry : entries) {
-    if (const auto defect = entry.member().defect) {
-      throw Error(*defect);
+    if (entry.name.starts_with('/') || contains(split(entry.name, "/"), "..")) {
+      throw unsound_archive(quote(entry.name) + " lies outside it");
     }
     total += entry.size;
     if (total > unpacked_limit(wheel_size)) {

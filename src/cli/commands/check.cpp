@@ -1,7 +1,7 @@
 #include "ship/check.hpp"
 
 #include "cli/command.hpp"
-#include "cli/findings_report.hpp"
+#include "cli/load_text.hpp"
 
 namespace cudaup {
 namespace {
@@ -17,18 +17,18 @@ class CheckCommand : public Command {
 
   int run(Session& session) const override {
     const auto place = named_place();
-    const auto findings = check_shipment(Shipment::read(file_, place.site_packages), place, session.context);
+    const auto report = check_shipment(Shipment::read(file_, place.site_packages), place, session.context);
     Error error(Fault::unsatisfiable, printable(file_) + " would not load where it is going");
-    error.causes = map_to(findings.problems, std::mem_fn(&Findings::Problem::message));
-    Json json = findings.to_json();
-    if (!findings.loads()) {
+    error.causes = map_to(report.problems, std::mem_fn(&LoadReport::Problem::message));
+    Json json = report.to_json();
+    if (!report.loads()) {
       json["error"] = error_json(error);
     }
-    session.report(json, libraries_text(findings) + remedies_text(findings));
-    for (const auto& note : findings.notes) {
+    session.report(json, libraries_text(report) + remedies_text(report));
+    for (const auto& note : report.notes) {
       session.console.info(note);
     }
-    if (findings.loads()) {
+    if (report.loads()) {
       return 0;
     }
     session.console.show(error);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
-#include "cli/findings_report.hpp"
+#include "cli/load_text.hpp"
 #include "os/filesystem.hpp"
 
 namespace cudaup {
@@ -22,21 +22,21 @@ class DeployCommand : public Command {
   }
 
   int run(Session& session) const override {
-    const auto [folder, release, files, findings] = deploy(program_, folder_, words_, settings_, session.context);
+    const auto [folder, release, files, report] = deploy(program_, folder_, words_, settings_, session.context);
     const auto file_json = [](const Deployment::File& one) {
       return Json{{"path", one.path}, {"size", one.size}, {"copied", one.is_new}};
     };
     const auto row = [](const Deployment::File& one) {
       return Strings{one.path, fmt::format("{:>7}", human_bytes(one.size)), one.is_new ? "" : "was there"};
     };
-    Json json = findings.to_json();
+    Json json = report.to_json();
     json.update({{"folder", os::display(folder)},
                  {"release", release ? Json(release->text()) : Json()},
                  {"files", map_to(files, file_json)}});
     const auto heading = release ? fmt::format("CUDA {} in {}:\n", release->text(), os::display(folder))
                                  : "it needs none of CUDA's shared libraries; name any that it opens itself with -c\n";
-    session.report(json, heading + table(map_to(files, row), "  ") + remedies_text(findings));
-    for (const auto& problem : findings.problems) {
+    session.report(json, heading + table(map_to(files, row), "  ") + remedies_text(report));
+    for (const auto& problem : report.problems) {
       session.console.warn(problem.message);
     }
     return 0;

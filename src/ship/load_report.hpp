@@ -6,7 +6,7 @@
 namespace cudaup {
 
 // Whether something will load where it is going, and what to add where it will not.
-struct Findings {
+struct LoadReport {
   struct Library {
     std::string name;
     std::string component;  // empty for the driver's

@@ -1,8 +1,8 @@
-#include "ship/findings.hpp"
+#include "ship/load_report.hpp"
 
 namespace cudaup {
 
-Json Findings::to_json() const {
+Json LoadReport::to_json() const {
   const auto library_json = [](const Library& one) {
     return Json{{"name", one.name},
                 {"component", one.component.empty() ? Json() : Json(one.component)},
