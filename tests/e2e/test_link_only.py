@@ -158,7 +158,7 @@ def test_windows_takes_headers_and_import_libraries_by_ranges(bare):
     bare.mirror.add("12.8.1", "libcublas", files, platform=platform)
     tree = bare.install(*CUBLAS, "--platform", platform, "--prefix", "cuda")
     assert sorted(path.name for path in tree.rglob("cublas*")) == ["cublas.h", "cublas.lib"]
-    assert bytes_asked(bare, "libcublas-") < BULK / 5 and (tree / "bin/cudart64.dll").exists()
+    assert bare.server.bytes_asked("libcublas-") < BULK / 5 and (tree / "bin/cudart64.dll").exists()
     bare.server.fail("libcublas-", *[server.ignore_range] * 9)
     assert files_of(bare.install(*CUBLAS, "--platform", platform, "--prefix", "whole")) == files_of(tree)
 
