@@ -32,12 +32,28 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
+      packages: write
     steps:
       - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with:
           name: dist
           path: dist
+      - name: Build the image
+        run: |
+          for pair in amd64:x86_64 arm64:aarch64; do
+            buildah build --platform "linux/${pair%:*}" --build-arg "PROCESSOR=${pair#*:}" --manifest cudaup \
+              -f .github/release.Containerfile dist
+          done
+      - name: Publish the image, under its version and its major
+        run: |
+          buildah login --username "$GITHUB_ACTOR" --password-stdin ghcr.io <<<"$GH_TOKEN"
+          version=${GITHUB_REF_NAME#v}
+          for tag in "$version" "${version%%.*}"; do
+            buildah manifest push --all cudaup "docker://ghcr.io/${GITHUB_REPOSITORY,,}:$tag"
+          done
+        env:
+          GH_TOKEN: ${{ github.token }}
       - name: Publish, then move the major's tag, which the action's users follow
         run: |
           gh release create "$GITHUB_REF_NAME" dist/* --notes-file CHANGELOG.md

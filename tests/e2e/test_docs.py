@@ -24,6 +24,8 @@ def test_the_commands_that_a_page_shows(bare, page):
         bare.mirror.add("12.9.1", name, library(name, "1", "linux"))
     bare.mirror.add("12.8.1", "libcurand", library("curand", "1", "linux"))
     cublas = str(bare.write("../libcublas.so.12", shared_library("libcublas.so.12")))
+    real_cublas = {"lib/libcublas.so.12": shared_library("libcublas.so.12")}
+    bare.mirror.add("12.9.1", "libcublas", library("cublas", "12.9.1", "linux") | real_cublas)
     bare.mirror.cudnn("9.10.2", PLATFORMS)
     for platform in PLATFORMS:
         bare.mirror.add("9.13.0", "cudnn", library("cudnn", "9.13.0", platform), "cudnn", platform, "cuda13")

@@ -51,6 +51,27 @@ def base_image(name, packages):
     """
 
 
+def released_image(box):
+    """The release's own steps for its image, which here gets the name that the examples give it."""
+    for name in ("cudaup-linux-x86_64", "cudaup-linux-aarch64", "LICENSE", "THIRD-PARTY.txt"):
+        box.write(f"dist/{name}", BINARY.read_bytes() if name.endswith("x86_64") else name)
+    box.write(".github/release.Containerfile", (ROOT / ".github/release.Containerfile").read_text())
+    steps = re.search(
+        r"(?s)Build the image\n *run: \|\n(.*?)- name", (ROOT / ".github/workflows/release.yml").read_text()
+    )
+    return f"{{ {steps[1]} }} >&2\n"
+
+
+def with_local_images(containerfile):
+    for name, local in (
+        ("ghcr.io/[^:]*:1", "localhost/cudaup"),
+        ("FROM gcc:12-bookworm", "FROM tools"),
+        ("FROM debian:12-slim", "FROM slim"),
+    ):
+        containerfile = re.sub(name, local, containerfile)
+    return containerfile
+
+
 def test_one_line_in_a_bare_image_leaves_nothing_but_the_toolkit(real, buildah):
     lines = real.shell(
         "./cudaup install 13.0 --prefix lines -q; ./cudaup env --prefix lines --format dockerfile"
@@ -71,12 +92,23 @@ def test_one_line_in_a_bare_image_leaves_nothing_but_the_toolkit(real, buildah):
     assert added - {"./etc/resolv.conf", "./etc/hosts", "./etc/hostname"} == {"./usr/bin/cudaup"}
 
 
+def run_the_manuals_dockerfile(box, buildah):
+    """With the release that the mirror has, and a small library in place of cuBLAS."""
+    text = re.search(r"(?s)```dockerfile\n(.*?)```", (ROOT / "docs/containers.md").read_text())[1]
+    text = with_local_images(text).replace("12.9", "12.8.1").replace("-lcublas", "-lnvjpeg")
+    box.write("manual/Dockerfile", text.replace("AS build\n", "AS build\nARG CUDAUP_MIRROR\n"))
+    call = 'int major = 0; nvjpegGetProperty(MAJOR_VERSION, &major); printf("nvJPEG %d", major);'
+    box.write("manual/saxpy.cu", f"#include <nvjpeg.h>\n#include <cstdio>\nint main() {{ {call} }}")
+    build = f"buildah build --network host --pull-never --build-arg CUDAUP_MIRROR={box.server.url} -t manual manual"
+    return buildah(f"{build} >&2; buildah run --network host $(buildah from manual) saxpy").stdout
+
+
 def test_the_containerfile_builds_and_rebuilds_without_the_network(real, buildah):
-    shutil.copy(ROOT / "examples/container/Containerfile", real.cwd)
+    real.write("Containerfile", with_local_images((ROOT / "examples/container/Containerfile").read_text()))
     build = f"""buildah build --network host --pull-never --build-arg BUILD_BASE=tools --build-arg RUNTIME_BASE=slim \
         --build-arg CUDA=12.8.1 --build-arg CUDAUP_MIRROR={real.server.url}"""
     size = "du -sm $(buildah mount $(buildah from {0})) | cut -f1"
-    images = base_image("slim", RUNTIME) + base_image("tools", TOOLS)
+    images = base_image("slim", RUNTIME) + base_image("tools", TOOLS) + released_image(real)
     out = buildah(f"{images}{build} -t app .; buildah run --network host $(buildah from app) saxpy").stdout
     assert "cuBLAS 12 is loaded" in out
     real.server.requests.clear()
@@ -85,6 +117,8 @@ def test_the_containerfile_builds_and_rebuilds_without_the_network(real, buildah
     ).stdout.split()
     print(f"build image {sizes[0]} MiB, runtime image {sizes[1]} MiB")
     assert real.server.requests == [] and int(sizes[1]) < int(sizes[0])
+    # Here, as the base images take long to make.
+    assert run_the_manuals_dockerfile(real, buildah) == "nvJPEG 12"
 
 
 def test_fifty_clients_install_from_an_s3_bucket(box):
@@ -212,6 +246,7 @@ def test_the_repository_is_set_in_one_step(box):
         "cd clone; grep -rhoE '[A-Za-z-]+/cuda\\.?up/(action|releases)' *.md docs examples"
     ).stdout.split()
     assert set(shown) == {"some-one/cuda.up/action", "some-one/cuda.up/releases"}
+    box.shell("cd clone; scripts/set-repository Another/Name; grep ghcr.io/another/name:1 docs/containers.md")
 
 
 def test_under_iex_the_windows_script_retries_and_leaves_the_session_as_it_was(box):
