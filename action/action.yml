@@ -114,6 +114,11 @@ runs:
       run: cudaup action plan
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
+        CUDAUP_INPUT_PREFIX: ${{ inputs.prefix }}
+        CUDAUP_INPUT_FOR: ${{ inputs.for }}
+        CUDAUP_INPUT_MIRROR: ${{ inputs.mirror }}
+        CUDAUP_INPUT_WHEEL_INDEX: ${{ inputs.wheel-index }}
+        CUDAUP_INPUT_HOST_COMPILER: ${{ inputs.host-compiler }}
     - if: steps.plan.outputs.key
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
@@ -127,6 +132,11 @@ runs:
       run: cudaup action install
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
+        CUDAUP_INPUT_PREFIX: ${{ inputs.prefix }}
+        CUDAUP_INPUT_FOR: ${{ inputs.for }}
+        CUDAUP_INPUT_MIRROR: ${{ inputs.mirror }}
+        CUDAUP_INPUT_WHEEL_INDEX: ${{ inputs.wheel-index }}
+        CUDAUP_INPUT_HOST_COMPILER: ${{ inputs.host-compiler }}
     - name: Pack for the cache
       id: pack
       if: steps.install.outputs.save == 'true'

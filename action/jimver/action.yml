@@ -73,6 +73,8 @@ runs:
       run: cudaup action plan
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
+        CUDAUP_INPUT_PREFIX: ${{ inputs.prefix }}
+        CUDAUP_INPUT_MIRROR: ${{ inputs.mirror }}
         CUDAUP_FLAVOUR: jimver
     - if: steps.plan.outputs.key
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -87,6 +89,8 @@ runs:
       run: cudaup action install
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
+        CUDAUP_INPUT_PREFIX: ${{ inputs.prefix }}
+        CUDAUP_INPUT_MIRROR: ${{ inputs.mirror }}
         CUDAUP_FLAVOUR: jimver
     - name: Link /usr/local/cuda
       if: runner.os == 'Linux' && steps.install.outputs.path

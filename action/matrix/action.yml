@@ -53,3 +53,5 @@ runs:
       run: cudaup action matrix
       env:
         CUDAUP_INPUTS: ${{ toJSON(inputs) }}
+        CUDAUP_INPUT_MIRROR: ${{ inputs.mirror }}
+        CUDAUP_INPUT_FILE: ${{ inputs.file }}

@@ -12,6 +12,8 @@ FACTS = json.loads((Path(__file__).resolve().parents[2] / "manifests/wheels.json
 def project_of(component: str, cuda_major: int) -> str:
     row = next(row for row in FACTS["libraries"] if row["component"] == component)
     project: str = row["project"]
+    if "{cuda}" in project:
+        return project.format(cuda=cuda_major)
     return project if cuda_major >= row.get("plain_from", sys.maxsize) else f"{project}-cu{cuda_major}"
 
 

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "catalog/components.hpp"
+#include "catalog/contents.hpp"
 
 namespace cudaup {
 
@@ -26,8 +27,27 @@ struct Library {
     std::vector<Doubt> doubts;
   };
 
+  // One package of NVIDIA's apt repository, which is one component.
+  struct Package {
+    [[nodiscard]] bool is_needed_for(const Contents& contents) const;
+
+    std::string component;
+    std::string deb;    // a glob; "{major}" is the version's, and a star the CUDA series
+    std::string holds;  // "headers", "static", "shared" or "programs"; empty for the library that was named
+    Strings with;       // the library's other packages that come along
+    Strings aliases;
+  };
+  // An archive that no manifest lists.
+  struct Unlisted {
+    std::string label;
+    std::string platform;
+    std::string path;
+    std::string sha256;
+  };
+
   std::string product;
   std::string title;
+  std::string license;    // where no manifest says it
   Strings components;     // the first is the library itself
   bool together = false;  // all of them come along where they exist
   Strings exclusive;      // components that hold the same files
@@ -40,8 +60,13 @@ struct Library {
   std::string digest_note;
   std::vector<Version> labels;  // stand in for the server's listing
   std::vector<Support> versions;
+  std::vector<Package> packages;
+  bool apt_only_for_static = false;
+  bool is_for_one_series = false;  // a build serves only the CUDA series in its label, and not all of that major
+  std::vector<Unlisted> unlisted;
 
   [[nodiscard]] const Support& support_at(const Version& label) const;
+  [[nodiscard]] const Package* package(std::string_view component) const;
 };
 
 struct LibraryFacts {

@@ -3,6 +3,7 @@
 #include "base/safe_path.hpp"
 #include "catalog/data.hpp"
 #include "catalog/installers.hpp"
+#include "catalog/nvidia_servers.hpp"
 #include "catalog/wheels.hpp"
 
 namespace cudaup {
@@ -14,7 +15,7 @@ Archive read_archive(const Json& json, const std::string& product) {
   if (!bytes || *bytes == 0 || *bytes > largest_archive) {
     throw Error(Fault::integrity, "the size " + quote(size.dump()) + " is not between 1 byte and 64 GiB");
   }
-  return Archive::at(product + "/redist/" + safe_path(json.at("relative_path").get<std::string>()),
+  return Archive::at(path_named_from(product + "/redist/", json.at("relative_path").get<std::string>()),
                      Sha256::parse(json.at("sha256").get<std::string>()), *bytes);
 }
 
@@ -67,6 +68,8 @@ Archive Archive::at(std::string path, Sha256 sha256, std::uint64_t size) {
     format = Format::zip;
   } else if (path.ends_with(".whl") && !project_in(path).empty()) {
     format = Format::wheel;
+  } else if (path.ends_with(".deb")) {
+    format = Format::deb;
   } else if (path.ends_with(".run")) {
     format = Format::makeself;
   } else if (path.ends_with(".exe")) {
@@ -80,6 +83,10 @@ std::uint64_t Archive::expected_size() const {
   if (size == 0 && is_wheel()) {
     return usual_wheel;
   }
+  constexpr std::uint64_t usual_zip = 2000 * mebibyte;  // Only TensorRT's have no published size.
+  if (size == 0 && format == Format::zip) {
+    return usual_zip;
+  }
   return size == 0 && is_installer() ? installer_facts().approximate_size : size;
 }
 
@@ -87,7 +94,7 @@ const Archive* Manifest::Entry::archive_for(const std::string& platform, const V
   if (defect) {
     throw Error(*defect);
   }
-  for (const char* key : {platform.c_str(), "source"}) {
+  for (const char* key : {platform.c_str(), any_platform.c_str()}) {
     const auto variants = archives.find(key);
     if (variants == archives.end()) {
       continue;

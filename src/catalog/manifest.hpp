@@ -14,12 +14,15 @@ namespace cudaup {
 // The product that holds the toolkit itself.
 inline const std::string toolkit_product = "cuda";
 
+// What a manifest has in place of a platform, for an archive that suits all.
+inline const std::string any_platform = "source";
+
 constexpr std::uint64_t largest_archive = std::uint64_t{64} << 30U;
 
 // A file that NVIDIA publishes.
 struct Archive {
   // The last two are installers, which hold every component of their release.
-  enum class Format : std::uint8_t { unknown, tar_xz, zip, wheel, makeself, seven_zip };
+  enum class Format : std::uint8_t { unknown, tar_xz, zip, wheel, deb, makeself, seven_zip };
 
   // The one place where a file's name is read for what the file is.
   static Archive at(std::string path, Sha256 sha256, std::uint64_t size);
@@ -61,6 +64,9 @@ struct Manifest {
 
 // Ends the label of a manifest that stands for the wheels of one version, as in "2.27.3-cuda12.wheel".
 inline constexpr std::string_view wheel_label_ending = ".wheel";
+
+// The same for one version's packages in NVIDIA's apt repository, as in "10.16.1.11-cuda13.2.deb".
+inline constexpr std::string_view deb_label_ending = ".deb";
 
 // Names a manifest or, with no label, a product's listing. The listing of a project's wheels has its `wheel_folder` for
 // a product.

@@ -30,6 +30,7 @@ static void from_json(const Json& json, ReleaseFacts::Features& row) {
       .required("redist_archives", row.redist_archives)
       .required("nvcc_prepend_flags", row.nvcc_prepend_flags)
       .required("nvcc_ccbin", row.nvcc_ccbin)
+      .required("tegra_archives", row.tegra_archives)
       .required("cccl_subfolder", row.cccl_subfolder)
       .finish();
 }

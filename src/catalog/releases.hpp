@@ -31,6 +31,7 @@ struct ReleaseFacts {
     VersionRange redist_archives;
     VersionRange nvcc_prepend_flags;
     VersionRange nvcc_ccbin;
+    VersionRange tegra_archives;
     VersionRange cccl_subfolder;  // where only nvcc finds Thrust by itself
   };
 

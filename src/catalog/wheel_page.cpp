@@ -5,6 +5,7 @@
 #include "base/json.hpp"
 #include "base/safe_path.hpp"
 #include "base/url.hpp"
+#include "catalog/manifest.hpp"
 #include "catalog/wheels.hpp"
 
 namespace cudaup {
@@ -69,11 +70,20 @@ std::optional<WheelLink> WheelLink::read(const std::string& link) {
   wheel.file = percent_decoded(name_of(std::string_view(wheel.link).substr(0, wheel.link.find('?'))));
   const auto parts = split(wheel.file, "-");
   const auto version = parts.size() < 5 ? std::nullopt : Version::try_parse(parts[1].substr(0, parts[1].find(".post")));
-  if (!version || parts.back().starts_with("musl") || parts.back().find("linux") == std::string::npos) {
+  const bool is_for_any = wheel.file.ends_with("-any.whl");
+  if (!version || parts.back().starts_with("musl") ||
+      (!is_for_any && parts.back().find("linux") == std::string::npos)) {
     return std::nullopt;
   }
   wheel.project = folded_project(parts.front());
   wheel.version = *version;
+  // For any other project, such a wheel is only a placeholder.
+  const auto is_its_own = [&](const WheelFacts::Row& row) {
+    return row.holds == WheelFacts::Holds::headers && row.project == wheel.project;
+  };
+  if (is_for_any && std::ranges::any_of(wheel_facts().libraries, is_its_own)) {
+    wheel.platform = any_platform;
+  }
   for (const auto& [platform, tag] : wheel_facts().platforms) {
     if (wheel.file.ends_with("_" + tag + ".whl")) {
       wheel.platform = platform;

@@ -5,6 +5,13 @@
 #include "catalog/data.hpp"
 
 namespace cudaup {
+static void from_json(const Json& json, WheelFacts::Holds& holds) {
+  using enum WheelFacts::Holds;
+  const std::map<std::string, WheelFacts::Holds> names{
+      {"headers", headers}, {"libraries", libraries}, {"more libraries", more_libraries}};
+  holds = names.at(json.get<std::string>());
+}
+
 static void from_json(const Json& json, WheelFacts::Row& row) {
   data::Row(json)
       .required("component", row.component)
@@ -12,6 +19,7 @@ static void from_json(const Json& json, WheelFacts::Row& row) {
       .optional("plain_from", row.plain_from)
       .optional("version_numbers", row.version_numbers)
       .optional("file_numbers", row.file_numbers)
+      .optional("holds", row.holds)
       .optional("has_stubs", row.has_stubs)
       .optional("pkg_config", row.pkg_config)
       .optional("cmake_package", row.cmake_package)
@@ -26,6 +34,7 @@ void from_json(const Json& json, WheelFacts& facts) {
       .required("index", facts.index)
       .required("platforms", facts.platforms)
       .required("seldom_linked", facts.seldom_linked)
+      .required("never_linked", facts.never_linked)
       .required("without_stub", facts.without_stub)
       .required("libraries", facts.libraries)
       .required("other_projects", facts.other_projects)
@@ -41,7 +50,15 @@ const WheelFacts::Row* WheelFacts::library(std::string_view component) const {
   return find_first(libraries, [&](const Row& row) { return row.component == component; });
 }
 
+bool WheelFacts::has_wheel(std::string_view component, const std::string& platform) const {
+  const auto* row = library(component);
+  return row != nullptr && (platforms.contains(platform) || row->holds == Holds::headers);
+}
+
 std::string WheelFacts::Row::project_for(std::uint32_t cuda_major) const {
+  if (contains(project, '{')) {
+    return replace_all(project, "{cuda}", std::to_string(cuda_major));
+  }
   return plain_from != 0 && cuda_major >= plain_from ? project : fmt::format("{}-cu{}", project, cuda_major);
 }
 

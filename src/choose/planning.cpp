@@ -131,7 +131,7 @@ std::vector<Resolution> resolve_all(const std::vector<const Request*>& requests,
     for (std::size_t i = 0; i < requests.size() && !wants_listing; ++i) {
       wants_listing = may_want_newer_listing(*requests[i], results[i]);
     }
-    if (!wants_listing || !loader.distrust_listings()) {
+    if (!wants_listing || !(loader.distrust_listings() || loader.add_second_servers_releases())) {
       require_some_manifest(context);
       return results;
     }

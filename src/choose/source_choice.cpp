@@ -26,7 +26,7 @@ void for_each_component(Selection& selection, const std::function<bool(const Com
 
 bool may_come_as_wheel(const Component& component, const Request& request) {
   return !request.forbids_wheels && !component.archive.path.empty() && !component.archive.is_installer() &&
-         wheel_facts().platforms.contains(component.platform) && wheel_facts().library(component.name) != nullptr;
+         wheel_facts().has_wheel(component.name, component.platform);
 }
 
 // The wheel of the component's version that pip would take. Its size is not known yet.
@@ -58,6 +58,13 @@ bool needs_only_members(const Contents& contents) {
 void take_size_from(const Archive& wheel, Component& component) {
   if (component.archive.is_wheel()) {
     component.archive.size = wheel.size;
+  }
+}
+
+// Nor has an archive that no manifest lists.
+void learn_size_of_zip(Component& component, Servers& servers, const Cancel& cancel) {
+  if (auto& zip = component.archive; zip.format == Archive::Format::zip && zip.size == 0) {
+    zip.size = servers.measure(zip, cancel).value_or(Servers::Extent{}).size;
   }
 }
 
@@ -98,8 +105,10 @@ class SourceChooser {
       return {needs_only_link_parts(contents) && has_ranges ? ZipParts{zip} : whole(zip), contents};
     };
     const bool is_zip = component.archive.format == Archive::Format::zip && component.is_library();
-    auto own_archive = from(component.archive, is_zip);
-    if (contents.static_libraries || !may_come_as_wheel(component, request_) ||
+    learn_size_of_zip(component, servers_, cancel);
+    auto own_archive = from(component.archive, is_zip && component.archive.size > 0);
+    const bool needs_own = component.has_wheel_only_for_stubs() && !needs_only_link_parts(contents);
+    if (contents.static_libraries || needs_own || !may_come_as_wheel(component, request_) ||
         (!component.archive.is_wheel() && is_stored({component, own_archive}, stores_))) {
       return own_archive;
     }
@@ -128,8 +137,9 @@ class SourceChooser {
     if (component.archive.is_wheel() || component.demand == Component::Demand::incidental) {
       return;
     }
-    const auto cost = fmt::format("{} comes from its redist archive, which is {} and slower to unpack",
-                                  short_name(component.name), human_bytes(component.archive.size));
+    const auto cost = fmt::format("{} comes from its {}, which is {} and slower to unpack", short_name(component.name),
+                                  component.archive.format == Archive::Format::deb ? "deb" : "redist archive",
+                                  human_bytes(component.archive.size));
     if (const auto* index = servers_.named_index()) {
       reporter_.warn(fmt::format("the index {} has no wheel of version {} to use, so {}", index->origin.locate(""),
                                  component.version, cost));
@@ -193,6 +203,7 @@ PartDigests digests_of_parts(const Archive& zip, const Component& component, Con
 void pin_component(Component& component, const Component* kept, const Version& release, const Request& request,
                    Context& context, const Cancel& cancel) {
   auto& servers = context.servers();
+  learn_size_of_zip(component, servers, cancel);
   const auto* kept_wheel = kept != nullptr && !request.forbids_wheels ? kept->source<Wheel>() : nullptr;
   auto wheel = kept_wheel != nullptr ? std::optional(kept_wheel->file) : std::nullopt;
   if (!wheel && may_come_as_wheel(component, request)) {

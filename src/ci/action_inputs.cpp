@@ -33,6 +33,24 @@ RawInputs parse_raw_inputs(std::string_view json) {
   });
 }
 
+RawInputs with_paths_of_container(RawInputs inputs, const os::Environment& environment) {
+  for (auto& [name, text] : inputs) {
+    auto variable = "CUDAUP_INPUT_" + replace_all(name, "-", "_");
+    std::ranges::transform(variable, variable.begin(), [](unsigned char letter) { return std::toupper(letter); });
+    const std::string translated(trim(value_of(environment, variable)));
+    if (translated.empty() || translated == text) {
+      continue;
+    }
+    // The runner translates only the start of a variable, and the other lines have the same start.
+    const auto [host, inside] = std::mismatch(text.rbegin(), text.rend(), translated.rbegin(), translated.rend());
+    const std::string of_host(text.begin(), host.base());
+    text = of_host.empty()
+               ? translated
+               : replace_all(translated, "\n" + of_host, "\n" + std::string(translated.begin(), inside.base()));
+  }
+  return inputs;
+}
+
 ActionInputs ActionInputs::from(const RawInputs& inputs) {
   using Text = const std::string&;
   ActionInputs result;

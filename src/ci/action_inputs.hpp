@@ -4,6 +4,7 @@
 #include "choose/settings.hpp"
 #include "ci/cache_policy.hpp"
 #include "matrix/matrix_check.hpp"
+#include "os/process.hpp"
 
 namespace cudaup {
 
@@ -12,6 +13,9 @@ using RawInputs = std::map<std::string, std::string>;
 
 // They arrive as one JSON object.
 RawInputs parse_raw_inputs(std::string_view json);
+// In a container job, `${{ github.workspace }}` is the host's path. The runner translates it only at the start of a
+// variable, so each input that takes paths comes as CUDAUP_INPUT_<NAME> too.
+RawInputs with_paths_of_container(RawInputs inputs, const os::Environment& environment);
 
 struct ActionInputs {
   // Refuses a name that no action has.

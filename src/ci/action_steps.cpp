@@ -192,7 +192,7 @@ class Job {
           os::environment(), github::Note::none);
     } else {
       auto activation = activation_for(provided, Scope::cuda_work, context_);
-      if (builds_on_windows) {
+      if (builds_on_windows && provided.plan.target.empty()) {
         add_developer_environment(provided, activation, context_);
       }
       files = github::activation_files(activation, os::environment());
@@ -254,7 +254,8 @@ void pack(CacheUse use, Reporter& reporter) {
 
 void run_step(const std::string& step, Reporter& reporter, const CommandSink& emit) {
   const bool is_jimver = os::variable("CUDAUP_FLAVOUR") == "jimver";
-  const auto raw = parse_raw_inputs(os::variable("CUDAUP_INPUTS").value_or("{}"));
+  const auto raw =
+      with_paths_of_container(parse_raw_inputs(os::variable("CUDAUP_INPUTS").value_or("{}")), os::environment());
   const auto inputs = ActionInputs::from(is_jimver ? from_jimver(raw, os::is_windows(), reporter) : raw);
   const auto faster_home = home_on_the_fast_drive();
   Context context(faster_home ? faster_home : Home::find(), fs::current_path(), inputs.network, reporter);

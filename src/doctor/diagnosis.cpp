@@ -120,7 +120,7 @@ bool is_under(const Path& path, const Path& root) {
 }
 
 FindingList check_environment(const Activation& activation, const os::Environment& environment,
-                           const std::string& activate) {
+                              const std::string& activate) {
   FindingList findings;
   const auto own_nvcc = activation.value("CUDACXX");
   const auto nvcc = os::find_program("nvcc", value_of(environment, "PATH"));

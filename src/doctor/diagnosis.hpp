@@ -19,7 +19,7 @@ bool is_under(const Path& path, const Path& root);
 // In the environment as it is: other nvccs, variables that disagree, and libraries on the loader's path.
 // `activate` is the command that activates the toolkit.
 FindingList check_environment(const Activation& activation, const os::Environment& environment,
-                           const std::string& activate);
+                              const std::string& activate);
 // The links that a toolkit made of pip's wheels lacks.
 FindingList check_link_files(const Activation& activation, const Selection& selection);
 FindingList check_driver_fit(const Driver& driver, const Activation& activation);

@@ -51,7 +51,7 @@ void check_folders_below(const Activation& activation, const Path& folder, int l
 }  // namespace
 
 FindingList check_system_cuda(const Activation& activation, const os::Environment& environment,
-                           const std::string& activate) {
+                              const std::string& activate) {
   FindingList findings;
   if (activation.platform->is_windows()) {
     return findings;

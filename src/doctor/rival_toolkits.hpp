@@ -8,7 +8,7 @@ namespace cudaup {
 
 // In the loader's cache, and in /usr/local/cuda. `activate` is the command that activates the toolkit.
 FindingList check_system_cuda(const Activation& activation, const os::Environment& environment,
-                           const std::string& activate);
+                              const std::string& activate);
 // CMake's, in this folder and two levels below it.
 FindingList check_build_folders(const Activation& activation, const Path& folder);
 FindingList check_active_python(const Activation& activation, const os::Environment& environment);

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/parallel.hpp"
+#include "catalog/apt_index.hpp"
 #include "catalog/wheels.hpp"
+#include "fetch/apt_repository.hpp"
 #include "fetch/document.hpp"
 #include "fetch/page_cache.hpp"
 #include "os/files.hpp"
@@ -13,6 +15,22 @@ namespace cudaup {
 namespace {
 
 constexpr std::size_t side_by_side = 8;
+
+std::optional<Manifest> manifest_of_unlisted_archive(const ManifestId& id) {
+  const auto* library = library_named(id.product);
+  const auto* row = library == nullptr ? nullptr : find_first(library->unlisted, [&](const Library::Unlisted& one) {
+    return one.label == id.label;
+  });
+  if (row == nullptr) {
+    return std::nullopt;
+  }
+  Manifest manifest;
+  auto& entry = manifest.components[library->components.front()];
+  entry = {library->title, id.label.substr(0, id.label.find('-')), library->license};
+  entry.archives[row->platform][""] = Archive::at(row->path, Sha256::parse(row->sha256), 0);
+  return manifest;
+}
+
 }  // namespace
 
 CatalogLoader::CatalogLoader(const Mirrors& mirrors, Servers& servers, std::optional<Path> cache, Reporter& reporter)
@@ -63,8 +81,13 @@ bool CatalogLoader::confirms(const Component& component, const Version& release)
     }
     const auto& entry = manifest->components.at(component.name);
     const auto* archive = entry.archive_for(component.platform, release);
-    return archive != nullptr && *archive == component.archive && entry.version == component.version;
+    auto listed = archive != nullptr ? *archive : Archive();
+    listed.size = listed.size == 0 ? component.archive.size : listed.size;
+    return listed == component.archive && entry.version == component.version;
   };
+  if (component.archive.format == Archive::Format::deb) {
+    load({{apt_listing(component.platform, id.product), ""}});
+  }
   if (!component.archive.is_installer() && !catalog_.manifests.contains(id)) {
     load({id});
   }
@@ -77,6 +100,20 @@ bool CatalogLoader::fill_all() {
     gaps[id] = Gap::decisive;
   }
   return fill(gaps);
+}
+
+bool CatalogLoader::add_second_servers_releases() {
+  const auto listing = catalog_.listings.find(toolkit_product);
+  if (listing == catalog_.listings.end()) {
+    return false;
+  }
+  auto& labels = listing->second;
+  const auto before = labels.size();
+  for (const auto& release : second_server_.releases_of(toolkit_product, Cancel::root())) {
+    add_once(labels, release);
+  }
+  std::ranges::sort(labels);
+  return labels.size() > before;
 }
 
 bool CatalogLoader::distrust_listings() {
@@ -92,7 +129,9 @@ bool CatalogLoader::distrust_manifests() {
     return false;
   }
   catalog_.manifests.clear();
-  std::erase_if(catalog_.listings, [](const auto& listing) { return !project_in(listing.first).empty(); });
+  std::erase_if(catalog_.listings, [](const auto& listing) {
+    return !project_in(listing.first).empty() || !platform_of_apt_listing(listing.first).empty();
+  });
   fetched_.clear();
   looked_into_.clear();
   return true;
@@ -152,11 +191,12 @@ std::optional<std::vector<Version>> CatalogLoader::listing_at(const Origin& orig
 // Each version of a project's wheels stands for a manifest of its library.
 void CatalogLoader::load_wheels(const std::string& project, const Cancel& cancel) {
   const auto major = static_cast<std::uint32_t>(parse_number(split_off_number(project).second).value_or(0));
-  const auto* row =
-      find_first(wheel_facts().libraries, [&](const auto& one) { return one.project_for(major) == project; });
+  const auto* row = find_first(wheel_facts().libraries, [&](const auto& one) {
+    return one.project_for(major) == project || one.project == project;
+  });
   const auto* library =
       find_first(libraries(), [&](const Library& one) { return one.components.front() == row->component; });
-  const auto variant = fmt::format("cuda{}", major);
+  const auto variant = major == 0 ? "" : fmt::format("cuda{}", major);
   std::map<Version, Manifest> manifests;
   for (const auto& wheel : servers_.wheels_of(
            project, trust_listings_ && trust_manifests_ ? Servers::Pages::recent : Servers::Pages::fresh, cancel)) {
@@ -172,12 +212,67 @@ void CatalogLoader::load_wheels(const std::string& project, const Cancel& cancel
   auto& labels = catalog_.listings[wheel_folder(project)];
   labels.clear();
   for (auto& [version, manifest] : manifests) {
-    labels.push_back(Version::parse(fmt::format("{}-{}{}", version.text(), variant, wheel_label_ending)));
+    labels.push_back(
+        Version::parse(fmt::format("{}-{}{}", version.text(), variant.empty() ? "any" : variant, wheel_label_ending)));
     catalog_.manifests[{library->product, labels.back().text()}] = std::make_shared<Manifest>(std::move(manifest));
   }
 }
 
+std::string CatalogLoader::known_packages_at(const Origin& origin, const std::string& platform, const Cancel& cancel) {
+  const auto file = cache_file(origin, {"apt-" + platform, ""});
+  const auto cached = read_cached(file);
+  const bool may_serve = file && cached && trust_listings_ && trust_manifests_ && is_fresh(*file, cached->empty());
+  if (may_serve || (origin.url && mirrors_.offline)) {
+    used_cached_listing_ = true;
+    return cached.value_or("");
+  }
+  try {
+    const Mirrors one{{origin}, mirrors_.offline, mirrors_.timeout, cached ? 0 : mirrors_.retries};
+    auto packages = fetch_known_packages(one, platform, reporter_, cancel);
+    write_cached(file, packages, reporter_);
+    return packages;
+  } catch (const Error& error) {
+    if (error.fault != Fault::network || (!cached && &origin == &mirrors_.origins.back())) {
+      throw;
+    }
+    reporter_.warn("going on without the latest apt index of one mirror: " + error.summary());
+    return cached.value_or("");
+  }
+}
+
+// Each version of a library's packages stands for a manifest of that library.
+void CatalogLoader::load_packages(const std::string& platform, const Cancel& cancel) {
+  const std::lock_guard only_reader(apt_mutex_);
+  std::unique_lock lock(mutex_);
+  if (catalog_.listings.contains(apt_listing(platform, libraries().front().product))) {
+    return;
+  }
+  lock.unlock();
+  std::string packages;
+  for (auto origin = mirrors_.origins.begin(); origin != mirrors_.origins.end() && packages.empty(); ++origin) {
+    packages = known_packages_at(*origin, platform, cancel);
+  }
+  lock.lock();
+  for (const auto& library : libraries()) {
+    catalog_.listings[apt_listing(platform, library.product)];
+  }
+  for (auto& [id, manifest] : manifests_of_packages(packages, platform)) {
+    auto& labels = catalog_.listings[apt_listing(platform, id.product)];
+    labels.push_back(Version::parse(id.label));
+    std::ranges::stable_sort(labels);
+    auto& known = catalog_.manifests[id];
+    if (known) {
+      manifest.fill_from(*known);  // It may have another platform's.
+    }
+    known = std::make_shared<Manifest>(std::move(manifest));
+  }
+}
+
 void CatalogLoader::load_listing(const ManifestId& id, const Cancel& cancel) {
+  if (const auto platform = platform_of_apt_listing(id.product); !platform.empty()) {
+    load_packages(platform, cancel);
+    return;
+  }
   if (const auto project = project_in(id.product); !project.empty()) {
     load_wheels(project, cancel);
     return;
@@ -256,7 +351,22 @@ void CatalogLoader::enter(const ManifestId& id, std::optional<Manifest> manifest
   catalog_.manifests[id] = manifest ? std::make_shared<Manifest>(std::move(*manifest)) : nullptr;
 }
 
+std::optional<Manifest> CatalogLoader::manifest_on_second_server(const ManifestId& id, const Cancel& cancel) {
+  const auto text = second_server_.manifest_text(id, cancel);
+  if (!text) {
+    return std::nullopt;
+  }
+  auto manifest =
+      in_context("cannot read the manifest of " + id.label, [&] { return Manifest::parse(*text, id.product); });
+  write_cached(cache_file(mirrors_.origins.front(), id), *text, reporter_);
+  return manifest;
+}
+
 void CatalogLoader::load_manifest(const ManifestId& id, const Cancel& cancel) {
+  if (auto unlisted = manifest_of_unlisted_archive(id); unlisted && !CatalogView(catalog_).is_listed(id)) {
+    enter(id, std::move(unlisted));
+    return;
+  }
   if (id.label.ends_with(wheel_label_ending)) {
     enter(id, std::nullopt);  // It would have come with its listing.
     return;
@@ -271,7 +381,8 @@ void CatalogLoader::load_manifest(const ManifestId& id, const Cancel& cancel) {
     }
   }
   try {
-    enter(id, fetch_manifest(mirrors_, id, cancel));
+    auto manifest = fetch_manifest(mirrors_, id, cancel);
+    enter(id, manifest ? std::move(manifest) : manifest_on_second_server(id, cancel));
   } catch (const Error& error) {
     // Offline it stays unknown, and the built-in data answers as far as it can.
     if (can_reach_all() || error.fault != Fault::network) {

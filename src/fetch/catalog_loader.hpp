@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "fetch/second_server.hpp"
 #include "fetch/servers.hpp"
 #include "resolve/catalog_view.hpp"
 #include "resolve/selection.hpp"
@@ -27,6 +28,9 @@ class CatalogLoader {
   // Whether a manifest lists this very archive for that component, which a lock can only claim.
   bool confirms(const Component& component, const Version& release);
 
+  // Lists the releases that only NVIDIA's second server has. False where there are none, or they are listed already.
+  bool add_second_servers_releases();
+
   // Drops what came from the cache, so that it is fetched anew. False where nothing did.
   bool distrust_listings();
   bool distrust_manifests();
@@ -41,11 +45,14 @@ class CatalogLoader {
   std::optional<std::vector<Version>> listing_at(const Origin& origin, const ManifestId& id, int retries,
                                                  const Cancel& cancel);
   void load_wheels(const std::string& project, const Cancel& cancel);
+  std::string known_packages_at(const Origin& origin, const std::string& platform, const Cancel& cancel);
+  void load_packages(const std::string& platform, const Cancel& cancel);
   void load_listing(const ManifestId& id, const Cancel& cancel);
 
   [[nodiscard]] std::optional<Manifest> cached_manifest(const Origin& origin, const ManifestId& id) const;
   // From the first of these mirrors that has it. Empty where none has.
   std::optional<Manifest> fetch_manifest(const Mirrors& from, const ManifestId& id, const Cancel& cancel);
+  std::optional<Manifest> manifest_on_second_server(const ManifestId& id, const Cancel& cancel);
   void load_manifest(const ManifestId& id, const Cancel& cancel);
   std::optional<Manifest> manifest_at(const Origin& origin, const ManifestId& id, Gap gap, const Cancel& cancel);
   void merge_all_mirrors(const ManifestId& id, Gap gap, const Cancel& cancel);
@@ -56,6 +63,8 @@ class CatalogLoader {
   Servers& servers_;
   std::optional<Path> cache_;
   Reporter& reporter_;
+  SecondServer second_server_{mirrors_, reporter_};
+  std::mutex apt_mutex_;  // one index answers for several libraries
   std::mutex mutex_;
   Catalog catalog_;
   Gaps looked_into_;

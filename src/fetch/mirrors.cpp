@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/error.hpp"
+#include "catalog/nvidia_servers.hpp"
 #include "os/files.hpp"
 
 namespace cudaup {
@@ -86,11 +87,19 @@ std::string Origin::locate(std::string_view path) const {
   if (path.empty()) {
     return url ? url->text() : os::display(folder);
   }
-  return url ? url->below(path).text() : os::display(folder / path);
+  return url ? url_of(path).text() : os::display(folder / path);
+}
+
+Url Origin::url_of(std::string_view path) const {
+  const auto& server = second && path.starts_with(server_facts().second_root) ? *second : url.value();
+  return path.empty() ? server : server.below(path);
 }
 
 std::vector<Origin> Mirrors::origins_from(const Strings& given) {
-  return map_to(given.empty() ? Strings{nvidia} : given, Origin::parse);
+  if (given.empty()) {
+    return {{Url::parse_typed(nvidia), {}, Url::parse_typed(server_facts().second_server)}};
+  }
+  return map_to(given, Origin::parse);
 }
 
 Fetcher::Fetcher(const Mirrors& mirrors, Reporter& reporter, std::size_t first)
@@ -107,7 +116,7 @@ Attempt Fetcher::attempt(const Origin& origin, const std::string& path, Receiver
     return {hopeless, "not contacted, as cudaup is offline",
             "drop --offline and CUDAUP_OFFLINE, or name a folder with --mirror"};
   }
-  return connection_.get(path.empty() ? *origin.url : origin.url->below(path), receiver, cancel);
+  return connection_.get(origin.url_of(path), receiver, cancel);
 }
 
 bool Fetcher::try_fetch(const std::string& path, Receiver& receiver, const Cancel& cancel, bool denied_is_missing) {

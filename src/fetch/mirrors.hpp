@@ -12,8 +12,11 @@ struct Origin {
   // Safe to show and to store. An empty path names the origin itself.
   [[nodiscard]] std::string locate(std::string_view path) const;
 
+  [[nodiscard]] Url url_of(std::string_view path) const;
+
   std::optional<Url> url;
   Path folder;
+  std::optional<Url> second;  // where NVIDIA's second server is apart from this one
 };
 
 struct Mirrors {

@@ -65,7 +65,8 @@ CompilerChoice compiler_for(const Choice& choice, Context& context) {
   const auto& plan = choice.plan;
   const auto& selection = plan.selection;
   const bool needs_one = selection.find("cuda_nvcc") != nullptr || choice.request.names_a_compiler();
-  if (!needs_one || !runs_here(selection.platform)) {
+  // For Windows on Arm, the compiler is that of the prompt which `vcvarsall amd64_arm64` sets up.
+  if (!needs_one || !runs_here(selection.platform) || (!plan.target.empty() && is_windows(plan.target))) {
     return {};
   }
   const bool is_cross = !plan.target.empty();

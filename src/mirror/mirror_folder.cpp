@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "base/safe_path.hpp"
+#include "catalog/nvidia_servers.hpp"
 #include "catalog/wheels.hpp"
 #include "fetch/download.hpp"
 #include "os/files.hpp"
@@ -61,7 +62,7 @@ void add_to_manifest(const Path& folder, const Component& component, const Versi
   entry["name"] = component.title;
   entry["license"] = component.license;
   entry["version"] = component.version;
-  const Json archive{{"relative_path", component.archive.path.substr(ManifestId{id.product, ""}.path().size())},
+  const Json archive{{"relative_path", relative_path_from(ManifestId{id.product, ""}.path(), component.archive.path)},
                      {"sha256", component.archive.sha256.hex()},
                      {"size", std::to_string(component.archive.size)}};
   auto& slot = entry[component.platform];
@@ -128,7 +129,7 @@ MirrorReport update_mirror(const Path& folder, const std::vector<MirroredCompone
       throw Error(Fault::integrity, "it already serves another file as " + archive.path + " than the lock names",
                   "mirror this project into a folder of its own");
     }
-    if (is_confirmed && std::holds_alternative<Redist>(whole(component.archive))) {
+    if (is_confirmed && !component.archive.is_wheel() && !component.archive.is_installer()) {
       add_to_manifest(folder, component, cuda, manifests);
     }
   }

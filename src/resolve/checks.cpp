@@ -222,7 +222,10 @@ const Platform* check_platform(const std::string& name, const Version& release, 
     const auto ranges = board != nullptr
                             ? map_to(board->takes, [](const auto& choice) { return choice.first.in_words(); })
                             : Strings{platform_named(name).cuda.in_words()};
-    verdict.refusals.push_back(fmt::format("{} needs CUDA {}", name, join(ranges, ", or ")));
+    const bool is_merged =
+        board == nullptr && platform_named(name).is_tegra && !release_facts().features.tegra_archives.holds(release);
+    verdict.refusals.push_back(fmt::format("{} needs CUDA {}{}", name, join(ranges, ", or "),
+                                           is_merged ? "; later releases have one build for Arm, linux-sbsa" : ""));
   }
   return platform;
 }
@@ -335,8 +338,9 @@ Verdict check_release(const Request& request, const Version& release) {
   if (platform == nullptr || runs_on == nullptr) {
     return verdict;
   }
-  if (runs_on != platform && (platform->is_windows() || runs_on->is_windows())) {
-    verdict.refusals.emplace_back("cudaup lays out cross toolkits only from Linux to Linux");
+  if (runs_on != platform && platform->is_windows() != runs_on->is_windows()) {
+    verdict.refusals.emplace_back(
+        "cudaup lays out cross toolkits only from Linux to Linux, and from Windows to Windows");
   }
   check_gpus_against_platform(request, release, *runs_on, verdict);
   check_spelled_platforms(request, *platform, *runs_on, verdict);

@@ -54,7 +54,7 @@ std::string without_platform(std::string name) {
 std::optional<Compiler> Compiler::try_parse(std::string_view text) {
   const auto lowered = without_platform(lower(trim(text)));
   const auto first_digit = std::min(lowered.find_first_of(digits), lowered.size());
-  const auto name = join(split(lowered.substr(0, first_digit), "-_@= "), "");
+  const auto name = join(split(lowered.substr(0, first_digit), "-_@=/ "), "");
   const auto* family =
       find_first(compiler_facts().families, [&](const auto& row) { return contains(row.second, name); });
   const auto numbers = split(replace_all(lowered.substr(first_digit), ".*", ""), " ");

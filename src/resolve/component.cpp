@@ -5,7 +5,12 @@
 namespace cudaup {
 
 bool Component::is_library() const {
-  return manifest.product != toolkit_product || wheel_facts().library(name) != nullptr;
+  return (manifest.product != toolkit_product && name != compat_component) || wheel_facts().library(name) != nullptr;
+}
+
+bool Component::has_wheel_only_for_stubs() const {
+  const auto* row = wheel_facts().library(name);
+  return row != nullptr && row->holds == WheelFacts::Holds::more_libraries;
 }
 
 Contents Component::files_for(const Contents& wanted) const {

@@ -6,6 +6,9 @@
 
 namespace cudaup {
 
+// The forward-compatibility driver.
+inline const std::string compat_component = "cuda_compat";
+
 // What one source gives of a component.
 struct Part {
   Source source;
@@ -18,6 +21,7 @@ struct Component {
 
   // Whether the filters apply to it. The compiler, cudart and the tools keep their static and real libraries.
   [[nodiscard]] bool is_library() const;
+  [[nodiscard]] bool has_wheel_only_for_stubs() const;
   // The files that these contents mean for this component.
   [[nodiscard]] Contents files_for(const Contents& wanted) const;
   // A tree has room for one component of each name and platform.

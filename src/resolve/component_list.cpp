@@ -6,6 +6,7 @@
 
 #include "catalog/library_names.hpp"
 #include "catalog/names.hpp"
+#include "catalog/releases.hpp"
 #include "catalog/usage.hpp"
 #include "resolve/package_name.hpp"
 #include "resolve/spec.hpp"
@@ -63,6 +64,9 @@ const Names& library_names() {
     for (const auto& library : libraries()) {
       for (const auto& component : library.components) {
         add_names(names, {component}, {.name = component, .library = &library});
+      }
+      for (const auto& package : library.packages) {
+        add_names(names, package.aliases, {.name = package.component, .library = &library});
       }
       ComponentRequest whole{.name = library.components.front(), .library = &library};
       add_names(names, {library.product}, whole);
@@ -130,7 +134,7 @@ class Reader {
     auto meaning = identify();
     const bool is_group = meaning.name.empty() || component_facts().group(meaning.name) != nullptr;
     read_numbers(meaning.library != nullptr);
-    if (is_group && !pin_.is_open()) {  // A metapackage has its release's version.
+    if ((is_group || is_pinned_to_a_release()) && !pin_.is_open()) {  // A metapackage has its release's version.
       cuda_ = cuda_.within(VersionRange::parse(std::exchange(pin_, {}).text(), read_release));
     }
     // cuBLAS is released both ways. A pin from the first separate release on means the separate one.
@@ -157,6 +161,14 @@ class Reader {
   }
 
  private:
+  // conda has metapackages such as cuda-nvcc_linux-64, whose version is the release's and not nvcc's own.
+  [[nodiscard]] bool is_pinned_to_a_release() const {
+    const auto* exact = pin_.single();
+    const auto is_it = [&](const auto& row) { return row.since == *exact; };
+    return contains(package_.words, "cuda") && exact != nullptr && exact->size() == 3 &&
+           std::ranges::any_of(release_facts().releases, is_it);
+  }
+
   // A name holds what its namesake in apt or dnf holds.
   [[nodiscard]] StaticLibraries static_libraries_of(const ComponentRequest& meaning) const {
     const auto& words = package_.words;

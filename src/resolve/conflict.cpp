@@ -141,9 +141,41 @@ std::optional<Compiler> closest_compiler(Request request, const Compiler& wanted
   return std::nullopt;
 }
 
+// A component whose version cannot be had only loses its pin, and the release that its spelling named still stands.
+void keep_what_was_asked(Request& relaxed, const Request& request, CatalogView& catalog) {
+  const auto take_if_it_works = [&](const Request& other) {
+    auto whole = other;
+    if (whole.components.empty()) {
+      whole.use_default_components();
+    }
+    relaxed = search(whole, catalog).plan ? other : relaxed;
+  };
+  std::size_t place = 0;
+  for (const auto& asked : request.components) {
+    if (std::ranges::count(relaxed.components, asked.typed, &ComponentRequest::typed) > 0) {
+      ++place;
+      continue;
+    }
+    const auto name = asked.typed.substr(0, asked.typed.find_first_of("@=<>!~ "));
+    if (auto other = relaxed; name != asked.typed && asked.why.empty()) {
+      const auto unpinned = parse_components(name);
+      other.components.insert(
+          other.components.begin() + static_cast<std::ptrdiff_t>(std::min(place, other.components.size())),
+          unpinned.begin(), unpinned.end());
+      take_if_it_works(other);
+    }
+    if (auto other = relaxed; !asked.cuda.is_open() && request.releases().is_open() &&
+                              std::ranges::none_of(relaxed.components, &ComponentRequest::names_a_release)) {
+      other.cuda = asked.cuda;
+      take_if_it_works(other);
+    }
+  }
+}
+
 // Puts the closest version and compiler in place of those that `relaxed` gave up.
 std::optional<Conflict::Suggestion> suggestion_from(Request relaxed, const Request& request, const Catalog& catalog,
                                                     CatalogView& view) {
+  keep_what_was_asked(relaxed, request, view);
   if (relaxed.components.empty()) {
     relaxed.use_default_components();
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "catalog/apt_index.hpp"
+#include "catalog/nvidia_servers.hpp"
 #include "catalog/wheel_page.hpp"
 #include "catalog/wheels.hpp"
 #include "resolve/toolkit_parts.hpp"
@@ -53,12 +55,12 @@ class Chooser {
 
     std::optional<LibraryParts> doubtful;
     LibraryParts failure;
-    auto labels = labels_of(library);
+    const bool needs_static = request_.requires_static(wanted.widest);
+    auto labels = labels_of(library, needs_static);
     const auto kept = value_of(request_.kept_labels, library.product);
     if (!kept.empty()) {
       labels.push_back(Version::parse(kept));
     }
-    const bool needs_static = request_.requires_static(wanted.widest);
     const bool had_wheels =
         std::erase_if(labels, [&](const Version& label) {
           return (needs_static || request_.forbids_wheels) && label.text().ends_with(wheel_label_ending);
@@ -90,7 +92,13 @@ class Chooser {
     }
     if (!failure.verdict.refused()) {
       const auto pins = map_to(wanted.pins, [](const VersionRange& pin) { return pin.text(); });
-      failure.verdict.refusals.push_back(fmt::format("there is no {} {}", library.title, join(pins, " that is also ")));
+      const bool is_too_old =
+          !labels.empty() && !wanted.pins.empty() && wanted.pins.front().anchor().newest() < labels.front();
+      failure.verdict.refusals.push_back(
+          fmt::format("there is no {} {}{}", library.title, join(pins, " that is also "),
+                      is_too_old ? " among NVIDIA's archives, which start at " +
+                                       labels.front().text().substr(0, labels.front().text().find('-'))
+                                 : ""));
     }
     return doubtful ? std::move(*doubtful) : std::move(failure);
   }
@@ -104,12 +112,25 @@ class Chooser {
 
  private:
   // The one to prefer comes last.
-  std::vector<Version> labels_of(const Library& library) {
+  std::vector<Version> labels_of(const Library& library, bool needs_static = false) {
     static const std::vector<Version> none;
     auto labels = catalog_.labels(library.product, library.labels);
+    std::erase_if(labels, [&](const Version& label) {
+      const auto* own =
+          find_first(library.unlisted, [&](const Library::Unlisted& one) { return one.label == label.text(); });
+      return own != nullptr && own->platform != platform_.name;
+    });
+    if (!library.packages.empty() && (needs_static || !library.apt_only_for_static) &&
+        server_facts().apt_platforms.contains(platform_.name)) {
+      const auto& packaged = catalog_.labels(apt_listing(platform_.name, library.product), none);
+      labels.insert(labels.begin(), packaged.begin(), packaged.end());
+      if (!library.apt_only_for_static) {
+        std::ranges::stable_sort(labels);
+      }
+    }
     const auto* wheels = wheel_facts().library(library.components.front());
     if (wheels != nullptr && wheels->is_the_catalog && !request_.forbids_wheels &&
-        wheel_facts().platforms.contains(platform_.name)) {
+        wheel_facts().has_wheel(wheels->component, platform_.name)) {
       append(labels, catalog_.labels(wheel_folder(wheels->project_for(release_[0])), none));
     }
     return labels;
@@ -140,7 +161,8 @@ class Chooser {
     if (!support.cuda.holds(release_)) {
       verdict.object(support.unconfirmed, fmt::format("{} needs CUDA {}", name(), support.cuda.in_words()));
     }
-    if (!label.suffix().empty() && !label.suffix().starts_with(fmt::format("cuda{}.", release_[0]))) {
+    const auto own_build = "cuda" + (library.is_for_one_series ? release_.series() : std::to_string(release_[0])) + ".";
+    if (!label.suffix().empty() && !label.suffix().starts_with(own_build) && !label.suffix().starts_with("any.")) {
       verdict.refusals.push_back(fmt::format("{} {} is for another CUDA", library.title, label.text()));
     }
     if (request_.glibc && !platform_.is_windows() && *request_.glibc < support.glibc) {
@@ -202,8 +224,12 @@ class Chooser {
       if (const auto objection = objection_to_wheel(library, entry, wanted); !objection.empty()) {
         parts.verdict.refusals.push_back(objection);
       } else if (exists && (manifest == nullptr || fits(entry, wanted, label))) {
-        auto component = make_component(name, entry, id, platform_, release_, request_.contents_for(wanted.widest));
+        auto contents = request_.contents_for(wanted.widest);
+        // From apt, static libraries are another large download, so they come only by name.
+        contents.static_libraries &= !id.label.ends_with(deb_label_ending) || request_.requires_static(wanted.widest);
+        auto component = make_component(name, entry, id, platform_, release_, contents);
         component.demand = is_required ? demand_of(wanted.widest) : Component::Demand::implied;
+        add_packages_with(component, library, manifest, parts);
         parts.components.push_back(std::move(component));
       } else if (is_required) {
         const bool is_partial = manifest != nullptr && manifest->is_partial;
@@ -221,6 +247,26 @@ class Chooser {
       parts.toolkit_needs.back().name = name;
     }
     return parts;
+  }
+
+  // apt splits a library into packages for its headers, its programs and more.
+  void add_packages_with(const Component& main, const Library& library, const Manifest* manifest,
+                         LibraryParts& parts) const {
+    const auto* own =
+        manifest != nullptr && main.manifest.label.ends_with(deb_label_ending) ? library.package(main.name) : nullptr;
+    for (const auto& name : own != nullptr ? own->with : Strings{}) {
+      const auto* entry = manifest->components.contains(name) ? &manifest->components.at(name) : nullptr;
+      if (!library.package(name)->is_needed_for(main.contents) ||
+          std::ranges::count(parts.components, name, &Component::name) > 0) {
+        continue;
+      }
+      if (is_offered(entry)) {
+        parts.components.push_back(make_component(name, entry, main.manifest, platform_, release_, main.contents));
+      } else if (name == own->with.front() || library.package(name)->holds == "static") {
+        parts.verdict.refusals.push_back(fmt::format("the apt repository has no {} for {} {}",
+                                                     library.package(name)->deb, library.title, main.version));
+      }
+    }
   }
 
   // Empty for a wheel that pip would take too, and for any other archive.

@@ -33,7 +33,7 @@ Request Request::on(const std::string& other_platform) const {
   if (!compilers.empty() && !platform_named(other_platform).takes_compiler(compilers.front().family)) {
     request.compilers.clear();
   }
-  if (is_windows(other_platform) || target == other_platform) {
+  if (!target.empty() && (is_windows(other_platform) != is_windows(target) || target == other_platform)) {
     request.target.clear();
   }
   request.compat = compat && !is_windows(other_platform);

@@ -31,6 +31,20 @@ void read_ahead(const Request& request, std::span<const Version> releases, Catal
   }
 }
 
+// Few releases have a redist archive of it. The apt repository has one for each series.
+void add_compat(const Platform& platform, ToolkitParts& toolkit, Selection& selection, CatalogView& catalog,
+                Verdict& verdict) {
+  if (!toolkit.offers(compat_component) && platform.name == selection.platform) {
+    const Request only_compat{.components = {{.name = compat_component, .library = library_named("compat")}}};
+    if (const auto packaged = choose_libraries(only_compat, selection.release, platform, catalog);
+        !packaged.verdict.refused()) {
+      append(selection.components, packaged.components);
+      return;
+    }
+  }
+  toolkit.add_requested({.name = compat_component}, verdict);
+}
+
 Selection select(const Request& request, const Version& release, const Manifest* manifest, CatalogView& catalog,
                  Verdict& verdict) {
   Selection selection{.release = release, .platform = platform_at(request.platform, release)->name};
@@ -51,7 +65,7 @@ Selection select(const Request& request, const Version& release, const Manifest*
       }
     }
     if (request.compat) {
-      toolkit.add_requested({.name = "cuda_compat"}, verdict);
+      add_compat(platform, toolkit, selection, catalog, verdict);
     }
     for (const auto& need : separate.toolkit_needs) {
       toolkit.add(need.name, need);

@@ -168,7 +168,8 @@ void pin_sources(Component& component, const std::optional<Archive>& wheel, cons
     component.add_part({ZipParts{wheel.value_or(archive), digests.link_parts}, Contents::link_only()});
   }
   if (wheel) {
-    component.add_part({Wheel{*wheel, digests.record}, Contents::usual()});
+    component.add_part({Wheel{*wheel, digests.record},
+                        component.has_wheel_only_for_stubs() ? Contents::link_only() : Contents::usual()});
   }
   component.add_part({whole(archive), archive.is_wheel() ? Contents::usual() : Contents::everything()});
 }

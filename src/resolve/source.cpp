@@ -22,6 +22,9 @@ Source whole(const Archive& file) {
   if (file.is_installer()) {
     return Installer{file};
   }
+  if (file.format == Archive::Format::deb) {
+    return Deb{file};
+  }
   return file.is_wheel() ? Source(Wheel{file}) : Redist{file};
 }
 

@@ -22,6 +22,12 @@ struct Installer {
   Archive file;
 };
 
+// A package of NVIDIA's apt repository, for what has no redist archive.
+struct Deb {
+  static constexpr std::string_view name = "deb";
+  Archive file;
+};
+
 // A Linux library's wheel, from a Python package index.
 struct Wheel {
   static constexpr std::string_view name = "wheel";
@@ -60,7 +66,7 @@ struct Environment {
   std::string site_packages;
 };
 
-using Source = std::variant<Redist, Installer, Wheel, WheelMembers, ZipParts, Environment>;
+using Source = std::variant<Redist, Installer, Deb, Wheel, WheelMembers, ZipParts, Environment>;
 
 // The source that takes all of this file.
 Source whole(const Archive& file);

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/overloaded.hpp"
 #include "catalog/names.hpp"
+#include "catalog/releases.hpp"
 
 namespace cudaup {
 namespace {
@@ -24,7 +25,7 @@ bool take_version_words(std::string_view& text) {
   const auto before = text.size();
   for (std::size_t size = 0; size != text.size();) {
     size = text.size();
-    text.remove_prefix(std::min(text.find_first_not_of("+-_=: "), text.size()));
+    text.remove_prefix(std::min(text.find_first_not_of("+-_=:/ "), text.size()));
     const auto word = text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
     if (!word.empty() && contains(name_facts().version_words, word)) {
       text.remove_prefix(word.size());
@@ -43,6 +44,14 @@ std::string with_dot(std::string_view number) {
                                                                  : std::string(number);
 }
 
+// Updates count from a series' first release, which for 11.0 and 13.4 was not .0.
+std::string release_of_update(const std::string& series, const std::string& update) {
+  const auto* first =
+      find_first(release_facts().releases, [&](const auto& row) { return row.since.series() == series; });
+  const auto number = parse_number(update);
+  return series + "." + (first != nullptr && number ? std::to_string(first->since[2] + *number) : update);
+}
+
 // What people copy from NVIDIA's pages, nvcc and nvidia-smi has spaces in it. This closes them up.
 std::string as_one_word(std::string text) {
   if (const auto own_number = text.find(", v");
@@ -54,11 +63,11 @@ std::string as_one_word(std::string text) {
     take_version_words(rest);
   }
   const bool is_first_release = take_suffix(rest, " ga");
-  auto word = std::string(rest) + (is_first_release ? ".0" : "");
+  auto word = std::string(rest) + (is_first_release ? " update 0" : "");
   for (const char* update : {" update ", " update", "-update-", "update", " u", "u"}) {
     if (const auto at = word.find(update);
         at != std::string::npos && at > 0 && starts_with_digit(word.substr(at - 1))) {
-      word.replace(at, std::string_view(update).size(), ".");
+      return release_of_update(word.substr(0, at), word.substr(at + std::string_view(update).size()));
     }
   }
   return word;

@@ -61,7 +61,8 @@ void ToolkitParts::add_requested(const ComponentRequest& requested, Verdict& ver
 
 void ToolkitParts::check_pin(const ComponentRequest& requested, const std::string& provider, Verdict& verdict) const {
   const auto version = Version::try_parse(manifest_->components.at(provider).version);
-  if (comes_as_installer(selection_.release) && requested.pin.anchor().series() == selection_.release.series()) {
+  if (comes_as_installer(selection_.release) &&
+      (requested.pin.anchor().series() == selection_.release.series() || !requested.cuda.is_open())) {
     verdict.notes.push_back("an installer does not list its components' versions, so " + requested.typed +
                             " is not checked");
   } else if (version && requested.pin.holds(*version)) {

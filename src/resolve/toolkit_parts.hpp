@@ -18,13 +18,13 @@ class ToolkitParts {
   void add_requested(const ComponentRequest& requested, Verdict& verdict);
   // A component or group, as far as the release has it. `item` says with which contents.
   void add(const std::string& name, const ComponentRequest& item);
+  [[nodiscard]] bool offers(const std::string& name) const;
 
  private:
   void add_alone(const std::string& name, const ComponentRequest& item);
   void check_pin(const ComponentRequest& requested, const std::string& provider, Verdict& verdict) const;
   // Whether NVIDIA has it and this manifest has not. That is noted in the catalog.
   bool is_gap(const std::string& name, Gap gap);
-  [[nodiscard]] bool offers(const std::string& name) const;
   // The component that holds this one's files in this release; empty where none does.
   [[nodiscard]] std::string provider(const std::string& name) const;
   [[nodiscard]] std::string why_absent(const std::string& name) const;

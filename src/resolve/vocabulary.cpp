@@ -129,10 +129,16 @@ Word arch_word() {
                       .spell = [](const Request& r) { return replace_all(cmake_list(r.arch.targets), ";", ","); }}};
 }
 
+// As in `module load gcc/11.2.1`.
+bool is_module_name(std::string_view text) {
+  const auto parts = split_exactly(text, '/');
+  return parts.size() == 2 && starts_with_digit(parts[1]) && !parts[0].empty() && Compiler::try_parse(text);
+}
+
 void parse_host_compiler(Text text, Request& request) {
   if (is_auto(text)) {
     request.from_machine.compiler = true;
-  } else if (is_path(text)) {
+  } else if (is_path(text) && !is_module_name(text)) {
     request.from_machine.compiler_path = text;
   } else {
     request.compilers = {Compiler::parse(text)};

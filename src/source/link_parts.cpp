@@ -69,7 +69,8 @@ class LinkPartReader {
       } else if (filter_rules_for(archive_).keeps(path, Contents::link_only())) {
         paths.add(path);
         whole_.emplace(path, entry);
-      } else if (archive_.is_wheel() && parent_of(path) == "lib") {
+      } else if (archive_.is_wheel() && parent_of(path) == "lib" &&
+                 !matches_any(name_of(path), wheel_facts().never_linked)) {
         libraries.emplace(name_of(path), entry);
       }
     }

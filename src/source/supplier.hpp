@@ -61,6 +61,7 @@ class Supplier {
 
 const Supplier& supplier_for(const Redist&);
 const Supplier& supplier_for(const Installer&);
+const Supplier& supplier_for(const Deb&);
 const Supplier& supplier_for(const Wheel&);
 const Supplier& supplier_for(const WheelMembers&);
 const Supplier& supplier_for(const ZipParts&);

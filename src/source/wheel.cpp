@@ -1,3 +1,4 @@
+#include "catalog/wheels.hpp"
 #include "source/library_files.hpp"
 #include "source/supplier.hpp"
 
@@ -8,8 +9,10 @@ class WheelSupplier : public Supplier {
  public:
   [[nodiscard]] std::optional<Fetched> fetch(const FetchJob& job) const override {
     auto fetched = Supplier::fetch(job).value_or(Fetched{});
+    const auto* row = wheel_facts().library(job.piece.component.name);
+    const bool has_only_headers = row != nullptr && row->holds == WheelFacts::Holds::headers;
     const auto is_library = [](const FileRecord& file) { return file.path.starts_with("lib/"); };
-    if (std::ranges::none_of(fetched.files[job.piece.component.name], is_library)) {
+    if (!has_only_headers && std::ranges::none_of(fetched.files[job.piece.component.name], is_library)) {
       throw Error(Fault::integrity, "its wheel holds no library",
                   "tell whoever runs the index, or add --source redist");
     }

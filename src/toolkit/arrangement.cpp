@@ -130,10 +130,9 @@ class Arranger {
     });
     records_.reserve(records_.size() + files.size());
     for (auto& file : files) {
-      // A cross target brings only what is compiled and linked against.
       const auto& path = file.record.path;
-      if (component.platform == toolkit_.platform || path.starts_with(layout.include + "/") ||
-          path.starts_with(layout.lib + "/") || file.source == "LICENSE") {
+      if (component.platform == toolkit_.platform || serves_a_target(path, component, layout) ||
+          file.source == "LICENSE") {
         file.record.components = {listed_name};
         add(std::move(file));
       }
@@ -199,6 +198,15 @@ class Arranger {
   }
 
  private:
+  // A cross target brings only what is compiled and linked against, and on Windows the DLLs to ship. There its headers
+  // are the host's.
+  [[nodiscard]] bool serves_a_target(const std::string& path, const Component& component, const Layout& layout) const {
+    const auto& target = platform_named(component.platform);
+    const bool has_own_headers = !target.is_windows() || toolkit_.find(component.name) == nullptr;
+    return path.starts_with(layout.lib + "/") || (has_own_headers && path.starts_with(layout.include + "/")) ||
+           (target.is_windows() && path.starts_with("bin/" + target.target_dir + "/"));
+  }
+
   void rewrite(Addition& addition) {
     const auto& path = addition.record.path;
     const bool is_header = may_need_repair(path, toolkit_.release, platform_named(addition.piece->component.platform));

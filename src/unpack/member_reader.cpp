@@ -27,6 +27,15 @@ MemberReader::MemberReader(std::function<std::string_view()> next_piece)
   open();
 }
 
+MemberReader::MemberReader(MemberData& outer) : handle_(archive_read_new(), archive_read_free), buffer_(64 * kibibyte) {
+  next_piece_ = [&] { return std::string_view(buffer_.data(), outer.read(buffer_)); };
+  archive_read_support_filter_xz(handle_.get());
+  archive_read_support_filter_zstd(handle_.get());
+  archive_read_support_filter_gzip(handle_.get());
+  archive_read_support_format_tar(handle_.get());
+  open();
+}
+
 MemberReader::MemberReader(Format format, ByteSource& source, std::uint64_t begin, std::atomic<std::uint64_t>& consumed,
                            const Cancel& cancel)
     : handle_(archive_read_new(), archive_read_free), buffer_(64 * kibibyte) {
@@ -40,6 +49,8 @@ MemberReader::MemberReader(Format format, ByteSource& source, std::uint64_t begi
   if (format == Format::tar_gz) {
     archive_read_support_filter_gzip(handle_.get());
     archive_read_support_format_tar(handle_.get());
+  } else if (format == Format::ar) {
+    archive_read_support_format_ar(handle_.get());
   } else {
     seek_ = [this, size = source.complete(cancel) - begin](std::int64_t offset, int whence) {
       const auto base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? position_ : size;

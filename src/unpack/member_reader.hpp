@@ -14,13 +14,15 @@ struct archive;
 
 namespace cudaup {
 
-// The members of a tar or 7z archive, through libarchive. It reads the data of the one that it gave last.
+// The members of a tar, ar or 7z archive, through libarchive. It reads the data of the one that it gave last.
 class MemberReader : public MemberData {
  public:
-  enum class Format : std::uint8_t { seven_zip, tar_gz };
+  enum class Format : std::uint8_t { seven_zip, tar_gz, ar };
 
   // Plain tar, from a function that gives an empty piece at the end.
   explicit MemberReader(std::function<std::string_view()> next_piece);
+  // The tar, packed with xz, zstd or gzip, that `outer` gave last.
+  explicit MemberReader(MemberData& outer);
   // The archive that starts at `begin`. It reports how far it has read to `consumed`.
   MemberReader(Format format, ByteSource& source, std::uint64_t begin, std::atomic<std::uint64_t>& consumed,
                const Cancel& cancel);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/safe_path.hpp"
+#include "unpack/deb_unpack.hpp"
 #include "unpack/installer_payload.hpp"
 #include "unpack/member_reader.hpp"
 #include "unpack/unpack_limits.hpp"
@@ -65,6 +66,9 @@ StagedComponents unpack(ByteSource& source, const UnpackJob& job, const Cancel& 
   job.progress.unpacked = 0;
   if (job.archive.is_installer()) {
     return unpack_installer(source, job, cancel);
+  }
+  if (job.archive.format == Archive::Format::deb) {
+    return unpack_deb(source, job, cancel);
   }
   if (job.archive.format == Archive::Format::unknown) {
     throw Error(Fault::other, "it is neither a .tar.xz nor a .zip", "a newer cudaup may be able to unpack it");

@@ -13,8 +13,14 @@ std::string place_in_wheel(std::string_view member_path) {
   }
   for (auto slash = member_path.find('/'); slash != std::string_view::npos; slash = member_path.find('/', slash + 1)) {
     const auto rest = member_path.substr(slash + 1);
-    if (rest.starts_with("include/") || rest.starts_with("lib/")) {
+    if (rest.starts_with("include/") || rest.starts_with("lib/") || rest.starts_with("external/")) {
       return std::string(rest);
+    }
+    if (rest.starts_with("lib64/")) {
+      return "lib" + std::string(rest.substr(rest.find('/')));
+    }
+    if (member_path.substr(0, slash).ends_with("_libs") && rest.starts_with("lib")) {  // TensorRT's
+      return "lib/" + std::string(rest);
     }
   }
   return "";

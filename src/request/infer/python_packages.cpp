@@ -178,7 +178,7 @@ class PackageReader {
     }
     for (const auto& row : wheel_facts().libraries) {
       const auto* package = package_of(row.component, major, packages_.all);
-      if (package == nullptr) {
+      if (package == nullptr || row.holds != WheelFacts::Holds::everything) {
         continue;
       }
       auto wheel = files_of(*package);
