@@ -9,6 +9,7 @@ void from_json(const Json& json, ShippingFacts& facts) {
       .required("driver_libraries", facts.driver_libraries)
       .required("driver_dlls", facts.driver_dlls)
       .required("symbol_prefixes", facts.symbol_prefixes)
+      .required("usually_needs", facts.usually_needs)
       .required("stub_text", facts.stub_text)
       .required("build_folder_marks", facts.build_folder_marks)
       .required("build_folders", facts.build_folders)

@@ -8,6 +8,7 @@
 #include "resolve/selection_json.hpp"
 #include "source/link_parts.hpp"
 #include "source/supplier.hpp"
+#include "source/wheel_members.hpp"
 
 namespace cudaup {
 namespace {
@@ -132,6 +133,22 @@ class SourceChooser {
     return from(*wheel, extent->has_ranges && extent->size > 0);
   }
 
+  void estimate(Part& part, const Component& component, const Cancel& cancel) {
+    auto* members = std::get_if<WheelMembers>(&part.source);
+    if (members == nullptr || is_stored({component, part}, stores_)) {
+      return;
+    }
+    try {
+      members->expected_download =
+          estimate_members(members->file, part.contents.loaded_from, servers_, reporter_, cancel);
+    } catch (const Error& error) {
+      if (error.fault != Fault::network) {
+        throw;
+      }
+      reporter_.debug(error.summary());  // A plan needs no network. The install will say what is wrong.
+    }
+  }
+
  private:
   void say_what_redist_costs(const Component& component) {
     if (component.archive.is_wheel() || component.demand == Component::Demand::incidental) {
@@ -244,7 +261,8 @@ void choose_sources(Plan& plan, const Selection* tree, const std::vector<Store>&
   const auto is_open = [](const Component& component) { return component.part_with(component.contents) == nullptr; };
   for_each_component(selection, is_open, [&](Component& component, const Cancel& cancel) {
     const auto* pinned = situation.locked != nullptr ? situation.locked->find(component) : nullptr;
-    const auto part = pinned != nullptr ? chooser.choose_among(*pinned, component) : chooser.choose(component, cancel);
+    auto part = pinned != nullptr ? chooser.choose_among(*pinned, component) : chooser.choose(component, cancel);
+    chooser.estimate(part, component, cancel);
     component.parts.push_back(part);
   });
   leave_out_extras(plan, tree, stores, context.servers());

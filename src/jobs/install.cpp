@@ -10,7 +10,7 @@
 #include "jobs/activating.hpp"
 #include "jobs/compiler_fetching.hpp"
 #include "jobs/stable_links.hpp"
-#include "os/filesystem.hpp"
+#include "os/files.hpp"
 #include "os/machine.hpp"
 #include "toolkit/installed.hpp"
 
@@ -80,8 +80,10 @@ Provided attempt(Install install, const UserRequest& user, std::optional<Misfit>
   }
 
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - started;
-  context.reporter.info(fmt::format("installed CUDA {} in {} ({}, {:.1f} s)", release.text(), os::display(toolkit.root),
-                                    human_bytes(toolkit.size), took.count()));
+  const bool is_scratch = os::is_temporary(toolkit.root.parent_path().filename().string());
+  context.reporter.say(is_scratch ? Reporter::Level::debug : Reporter::Level::info,
+                       fmt::format("installed CUDA {} in {} ({}, {:.1f} s)", release.text(), os::display(toolkit.root),
+                                   human_bytes(toolkit.size), took.count()));
   append(install.plan.warnings, warnings);
   std::erase_if(install.plan.selection.components,
                 [&](const Component& one) { return toolkit.selection.find(one) == nullptr; });

@@ -82,6 +82,10 @@ Words settled_words(const Words& flags, const Layer& below, Context& context) {
   }
   const auto user = request_over(Layer::from_flags(flags), below);
   auto request = user.request;
+  if (request.components.empty()) {
+    throw Error(Fault::unsatisfiable, "what --for names loads none of CUDA's libraries, so there is nothing to record",
+                "name its sources instead, or give the components with -c");
+  }
   const auto plan = choice_of(decide(user, {}, Purpose::versions_only, context)).plan;
   for (const auto& note : user.notes) {
     context.reporter.warn(note);

@@ -48,8 +48,9 @@ struct WheelMember {
 struct WheelMembers {
   static constexpr std::string_view name = "wheel-members";
   Archive file;
-  Sha256 record;                      // as for a Wheel
-  std::optional<WheelMember> member;  // while one of them is being fetched; never stored
+  Sha256 record;                        // as for a Wheel
+  std::optional<WheelMember> member;    // while one of them is being fetched; never stored
+  std::uint64_t expected_download = 0;  // in a plan; zero where it is not known
 };
 
 // The headers and symbols of a wheel or a zip, fetched by HTTP ranges.

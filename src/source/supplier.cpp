@@ -43,7 +43,7 @@ std::uint64_t download_size(const std::vector<Piece>& pieces) {
   for (const auto& piece : pieces) {
     const auto& source = piece.part.source;
     if (counted.insert(file_of(source).path + identity_of(source)).second) {
-      total += supplier_of(source).largest_download(piece);
+      total += supplier_of(source).planned_download(piece);
     }
   }
   return total;

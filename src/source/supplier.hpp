@@ -36,7 +36,7 @@ class Supplier {
   // As nearly as is known beforehand.
   [[nodiscard]] virtual std::uint64_t download_size(const Piece& piece) const;
   // With all of its members.
-  [[nodiscard]] virtual std::uint64_t largest_download(const Piece& piece) const { return download_size(piece); }
+  [[nodiscard]] virtual std::uint64_t planned_download(const Piece& piece) const { return download_size(piece); }
   [[nodiscard]] virtual StoreKey store_key(const Piece& piece) const;
   // Where the files are on this machine already, outside any store.
   [[nodiscard]] virtual std::optional<StoreEntry> find_outside_store(const Piece& /*piece*/) const { return {}; }

@@ -1,6 +1,10 @@
+#include "source/wheel_members.hpp"
+
 #include <fmt/format.h>
 
 #include "base/safe_path.hpp"
+#include "catalog/library_names.hpp"
+#include "catalog/shipping.hpp"
 #include "catalog/wheels.hpp"
 #include "fetch/download.hpp"
 #include "fetch/transfer.hpp"
@@ -16,6 +20,7 @@ namespace cudaup {
 namespace {
 
 const std::string record_file = "RECORD";
+constexpr std::uint64_t usual_record_and_licence = 40 * kibibyte;
 
 // Of an entry that has only a part of the wheel. It is the same whichever program asked.
 Contents some_libraries() {
@@ -134,16 +139,30 @@ StagedComponents download_member(const WheelMember& member, PackedMember packed,
   return components;
 }
 
+Strings with_what_they_usually_load(Strings stems) {
+  for (std::size_t next = 0; next < stems.size(); ++next) {
+    auto further = opened_by(stems[next]);
+    for (const auto& [glob, needed] : shipping_facts().usually_needs) {
+      append(further, stem_matches(stems[next], glob) ? needed : Strings{});
+    }
+    for (const auto& stem : further) {
+      add_once(stems, stem);
+    }
+  }
+  return stems;
+}
+
 class WheelMembersSupplier : public Supplier {
  public:
   [[nodiscard]] std::uint64_t download_size(const Piece& piece) const override {
-    constexpr std::uint64_t usual_record_and_licence = 40 * kibibyte;
     const auto* member = member_of(piece.part.source);
-    return member != nullptr ? member->expected_download : std::min(largest_download(piece), usual_record_and_licence);
+    return member != nullptr ? member->expected_download
+                             : std::min(Supplier::download_size(piece), usual_record_and_licence);
   }
 
-  [[nodiscard]] std::uint64_t largest_download(const Piece& piece) const override {
-    return Supplier::download_size(piece);
+  [[nodiscard]] std::uint64_t planned_download(const Piece& piece) const override {
+    const auto expected = std::get<WheelMembers>(piece.part.source).expected_download;
+    return expected != 0 ? expected : Supplier::download_size(piece);
   }
 
   [[nodiscard]] StoreKey store_key(const Piece& piece) const override {
@@ -167,7 +186,9 @@ class WheelMembersSupplier : public Supplier {
     if (member && packed) {
       return Fetched{download_member(*member, std::move(*packed), job), some_libraries()};
     }
-    return files.empty() ? fetch_whole_instead(job) : Fetched{stage(files, job), some_libraries()};
+    // The whole wheel too goes under this piece's key, as only that one is locked.
+    return Fetched{files.empty() ? fetch_whole_instead(job).value_or(Fetched{}).files : stage(files, job),
+                   some_libraries()};
   }
 
   [[nodiscard]] std::vector<Piece> members_of(const Acquired& piece) const override {
@@ -178,7 +199,7 @@ class WheelMembersSupplier : public Supplier {
     for (const auto& file : recorded) {
       total += static_cast<double>(file.size);
     }
-    const double packed_per_byte = std::min(static_cast<double>(largest_download(piece)) / total, 1.0);
+    const double packed_per_byte = std::min(static_cast<double>(Supplier::download_size(piece)) / total, 1.0);
     std::vector<Piece> members;
     for (const auto& [path, place, digest, size] : recorded) {
       if (is_shared_library(place)) {
@@ -203,6 +224,21 @@ class WheelMembersSupplier : public Supplier {
 };
 
 }  // namespace
+
+std::uint64_t estimate_members(const Archive& wheel, const Strings& loaded_from, Servers& servers, Reporter& reporter,
+                               const Cancel& cancel) {
+  const auto stems = with_what_they_usually_load(loaded_from);
+  std::uint64_t size = 0;
+  Progress unshown;
+  read_by_ranges(wheel, servers, unshown, reporter, cancel, [&](RemoteFile& file) {
+    size = std::min(usual_record_and_licence, wheel.size);
+    for (const auto& entry : read_zip_directory(file, cancel)) {
+      const auto is_it = [&](const std::string& glob) { return stem_matches(library_stem(name_of(entry.name)), glob); };
+      size = std::min(size + (std::ranges::any_of(stems, is_it) ? entry.packed_size : 0), wheel.size);
+    }
+  });
+  return size;
+}
 
 const Supplier& supplier_for(const WheelMembers& /*source*/) {
   static const WheelMembersSupplier supplier;

@@ -53,6 +53,11 @@ std::vector<Acquired> acquire_with_members(const std::vector<Piece>& wanted, con
     append(members, supplier_of(piece.part.source).members_of(piece));
   }
   while (!members.empty()) {
+    // Where a server gives no ranges, one member brings all the others.
+    std::erase_if(members, [files = library_files(pieces)](const Piece& one) {
+      return std::ranges::any_of(
+          files, [&](const LibraryFile& file) { return file.name == name_of(member_of(one.part.source)->place); });
+    });
     const LoadedLibraries loaded(pieces);
     const auto next = std::ranges::stable_partition(members, [&](const Piece& one) {
       return !loaded.keeps(one.component.name, member_of(one.part.source)->place);

@@ -45,7 +45,8 @@ def npp(box):
 
 @linux
 def test_a_runtime_downloads_only_the_members_that_it_keeps(box, npp):
-    tree = box.install(*SLIM, "slim")
+    plan, tree = box.json("install", *SLIM, "slim"), box.cwd / "slim"
+    assert 2 * BULK < plan["download_bytes"] < 1.1 * 2 * BULK
     assert libraries(tree) == ["libnppc", "libnppig"] and (tree / "share/licenses/libnpp/LICENSE").exists()
     assert 2 * BULK < box.server.bytes_asked(".whl") < 1.1 * 2 * BULK
     box.shell("LD_LIBRARY_PATH=slim/lib64 ./app", code=3)
@@ -100,6 +101,16 @@ def test_a_server_that_misbehaves_gives_the_same_libraries(box, npp, fault):
 
     box.server.fail(".whl", *[misbehave] * 30)
     assert snapshot(box.install(*SLIM, "troubled") / "targets") == expected
+
+
+@linux
+def test_a_server_that_stops_giving_ranges_is_asked_for_the_whole_wheel_once(box, npp):
+    box.install(*SLIM, "first", "--store")
+    program(box, "libnppif.so.12:nppifCall")
+    box.server.requests.clear()
+    box.server.fail(".whl", *[server.ignore_range] * 30)
+    assert libraries(box.install(*SLIM, "second")) == ["libnppc", "libnppif"]
+    assert len([one for one in box.server.asked(".whl") if "Range" not in one.headers]) == 1
 
 
 @linux
@@ -199,6 +210,7 @@ def test_a_program_that_loads_no_library_gets_an_empty_runtime(box):
         assert "statically" in box.run("install", *SLIM, "slim").stderr
     assert sorted(path.name for path in (box.cwd / "slim").iterdir()) == [".cudaup", "version.json"]
     box.run("verify", "--prefix", "slim")
+    assert "nothing to record" in box.refuse(3, "pin", "--for", "app")
     box.write("app", (box.cwd / "app").read_bytes()[:5000])
     assert "damaged" in box.refuse(2, "install", *SLIM, "cut")
 
