@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cudaup VERSION 1.2.0 DESCRIPTION "CUDA toolkit installer and environment resolver" LANGUAGES CXX)
+project(cudaup VERSION 1.3.0 DESCRIPTION "CUDA toolkit installer and environment resolver" LANGUAGES CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
   message(FATAL_ERROR "cudaup needs g++ 12 or newer. The README says how to get a released program.")

@@ -47,7 +47,7 @@ def sources(bench: Bench) -> None:
             path.write_text(f"#include <vector>\n#include <{'cufft.h' if number == 70 else 'string'}>\n{body}")
         ours = bench.repeated(f"cudaup run --for tree-{count} --link-only -- true", 10)
         ripgrep = bench.repeated(rf"rg '^\s*#\s*include' tree-{count}", 10)
-        bench.compare(f"run --for {count:,} source files", ours, {"ripgrep": ripgrep}, {"ripgrep": 2})
+        bench.compare(f"run --for {count:,} source files", ours, {"ripgrep": ripgrep}, {"ripgrep": 1.5})
 
 
 def compilers(bench: Bench) -> None:

@@ -95,10 +95,11 @@ class Chooser {
       const bool is_too_old =
           !labels.empty() && !wanted.pins.empty() && wanted.pins.front().anchor().newest() < labels.front();
       failure.verdict.refusals.push_back(
-          fmt::format("there is no {} {}{}", library.title, join(pins, " that is also "),
-                      is_too_old ? " among NVIDIA's archives, which start at " +
-                                       labels.front().text().substr(0, labels.front().text().find('-'))
-                                 : ""));
+          pins.empty() ? fmt::format("the server or mirror has no {} for {}", library.title, platform_.name)
+                       : fmt::format("there is no {} {}{}", library.title, join(pins, " that is also "),
+                                     is_too_old ? " among NVIDIA's archives, which start at " +
+                                                      labels.front().text().substr(0, labels.front().text().find('-'))
+                                                : ""));
     }
     return doubtful ? std::move(*doubtful) : std::move(failure);
   }
@@ -250,10 +251,12 @@ class Chooser {
   }
 
   // apt splits a library into packages for its headers, its programs and more.
-  void add_packages_with(const Component& main, const Library& library, const Manifest* manifest,
-                         LibraryParts& parts) const {
+  void add_packages_with(Component& main, const Library& library, const Manifest* manifest, LibraryParts& parts) const {
     const auto* own =
         manifest != nullptr && main.manifest.label.ends_with(deb_label_ending) ? library.package(main.name) : nullptr;
+    if (own != nullptr) {
+      main.demand = std::min(main.demand, Component::Demand::named);  // Its static libraries are in one of the others.
+    }
     for (const auto& name : own != nullptr ? own->with : Strings{}) {
       const auto* entry = manifest->components.contains(name) ? &manifest->components.at(name) : nullptr;
       if (!library.package(name)->is_needed_for(main.contents) ||

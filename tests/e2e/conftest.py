@@ -9,8 +9,9 @@ from rig.catalog import write_catalog
 
 SANITIZER = os.environ.get("CUDAUP_SANITIZED")
 # The files that a slower way of running cudaup leaves out, as it cannot change their results. A new file runs everywhere.
-ONLY_LOGIC = {"resolve", "matrix", "spellings", "layers", "docs"}
+ONLY_LOGIC = {"resolve", "matrix", "spellings", "hints", "layers", "docs"}
 ABOUT_CHOOSING = {"action_steps", "activation", "builds", "compilers", "decide", "everyday", "for_python", "owners"}
+ABOUT_CHOOSING |= {"dependency_files", "python_imports", "second_server"}
 ABOUT_CHOOSING |= {"check", "partial_mirrors", "project", "released", "workstation"}
 SAME_ON_ANY_PROCESSOR = ONLY_LOGIC | ABOUT_CHOOSING | {"clusters", "indexes", "network", "ownership"}
 NO_OTHER_THREADS = ONLY_LOGIC | ABOUT_CHOOSING | {"histories", "ownership", "platforms"}
@@ -20,7 +21,7 @@ def left_out():
     if SANITIZER == "tsan":
         return NO_OTHER_THREADS
     if SANITIZER:
-        return {"resolve", "layers", "docs"}  # The unit tests put the resolver through more.
+        return {"resolve", "hints", "layers", "docs"}  # The unit tests put the resolver through more.
     if EMULATOR:
         return ONLY_LOGIC if WINDOWS else SAME_ON_ANY_PROCESSOR
     return set()

@@ -164,3 +164,16 @@ def test_the_jimver_flavour_links_the_usual_folders_but_replaces_no_other_toolki
     (box.cwd / "cuda").unlink()
     (box.cwd / "cuda").symlink_to(box.bin)
     assert "another toolkit" in link("12.8.1") and (box.cwd / "cuda").resolve() == box.bin
+
+
+@pytest.mark.native
+def test_a_container_job_gets_its_own_paths_for_the_hosts(box, runner):
+    box.write("a/k.cu", "")
+    box.write("b/k.cu", "#include <cublas_v2.h>")
+    inputs = {"cuda": "12.8", "prefix": "/host/work/cuda", "for": "/host/work/a\n/host/work/b", "cache": "false"}
+    translated = {
+        f"CUDAUP_INPUT_{name.upper()}": inputs[name].replace("/host/work", str(box.cwd), 1)
+        for name in ("prefix", "for")
+    }
+    box.run("action", "install", env={"CUDAUP_INPUTS": json.dumps(inputs)} | translated)
+    assert (box.cwd / "cuda/include/cublas.h").exists()

@@ -171,7 +171,7 @@ def test_gc_leaves_what_else_the_home_holds(box):
 
 def test_dry_run_changes_nothing(box):
     assert "cuda_nvcc" in box.run("install", "12.8", "--dry-run").stdout
-    assert not box.server.asked("archive") and box.installed() == []
+    assert not box.server.asked("-archive.") and box.installed() == []
 
 
 def test_remove_then_gc_frees_only_what_no_toolkit_names(box):
@@ -262,7 +262,7 @@ def test_bad_requests_get_their_code_a_cause_and_a_next_step(box, arguments, cod
     result = box.run("install", *arguments, "--json", code=code)
     assert words in result.stderr and "hint: " in result.stderr
     assert json.loads(result.stdout)["error"]["code"] == code
-    assert not box.server.asked("archive") and box.installed() == []
+    assert not box.server.asked("-archive.") and box.installed() == []
 
 
 @pytest.mark.parametrize(

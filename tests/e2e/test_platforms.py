@@ -222,3 +222,20 @@ def test_a_supported_toolset_is_chosen(box, studios):
     assert "14.44.2" in box.json("env", "12.8")["CUDAHOSTCXX"]
     box.mirror.release("12.1.1")
     assert "add an MSVC toolset" in box.run("install", "12.1").stderr
+
+
+def test_windows_on_arm_is_built_for_from_x64(bare):
+    bare.mirror.release("13.4.1", ["windows-x86_64", "linux-x86_64"])
+    for name, stem in (("cuda_cudart", "cudart"), ("libcublas", "cublas")):
+        files = {f"include/{stem}.h": "for Arm", f"lib/arm64/{stem}.lib": "", f"bin/arm64/{stem}64_13.dll": ""}
+        bare.mirror.add("13.4.1", name, files, platform="windows-arm64")
+    tree = bare.install("13.4", "-c", "compiler,cublas", "--platform", "windows", "--target", "windows-arm64")
+    wanted = [
+        "bin/nvcc.exe",
+        "lib/x64/cudart.lib",
+        "lib/arm64/cudart.lib",
+        "lib/arm64/cublas.lib",
+        "bin/arm64/cublas64_13.dll",
+    ]
+    assert all((tree / path).exists() for path in wanted) and not (tree / "share/displaced").exists()
+    assert "Windows to Windows" in bare.refuse(3, "resolve", "13.4", "--platform", "linux", "--target", "windows-arm64")

@@ -55,7 +55,9 @@ def test_packages(resolve, typed, release, component):
     [
         ("-c cublas-7x", 2, "cublas-7x"),
         ("-c nvrct", 2, "nvrtc"),
-        ("-c tensorrt", 2, "TensorRT"),
+        ("-c tensorrt-rtx", 2, "TensorRT"),
+        ("-c libcudnn8=8.0.5.39-1+cuda11.1", 3, "start at 8.5.0"),
+        ("13 --platform linux-aarch64", 3, "linux-sbsa"),
         ("-c cuda-drivers-550", 2, "driver"),
         ("-c build-essential", 2, "build-essential"),
         ("-c cuda-toolkit-12-4,cuda-nvcc-12-6", 3, "CUDA 12.6"),
@@ -151,3 +153,17 @@ def test_nvcomps_import_library_stays_where_its_cmake_file_looks(bare):
     bare.mirror.release("13.0.2", [platform])
     bare.mirror.add("5.0.0.6", "nvcomp", {"lib/nvcomp.lib": ""}, "nvcomp", platform, "cuda13")
     assert (bare.install("13.0.2", "-c", "nvcomp", "--platform", platform, "--prefix", "t") / "lib/nvcomp.lib").exists()
+
+
+@pytest.mark.parametrize(
+    "words, release",
+    [
+        ("cuda/11.8.0 --host-compiler gcc/11.2.1", "11.8.0"),
+        ("'13.4 GA'", "13.4.1"),
+        ("'11.0 Update 1'", "11.0.3"),
+        ("-c cuda-nvcc_linux-64=11.8.0", "11.8.0"),
+        ("-c libcublas-11-1=11.3.0.106-1", "11.1.1"),
+    ],
+)
+def test_modules_updates_and_metapackages_name_their_release(resolve, words, release):
+    assert resolve(words)["release"] == release

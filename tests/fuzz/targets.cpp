@@ -3,8 +3,10 @@
 #include <stdexcept>
 
 #include "base/safe_path.hpp"
+#include "base/toml.hpp"
 #include "binary/cuda_imports.hpp"
 #include "binary/library_search.hpp"
+#include "catalog/apt_index.hpp"
 #include "catalog/wheel_page.hpp"
 #include "catalog/wheels.hpp"
 #include "elf/stub.hpp"
@@ -155,8 +157,16 @@ void fuzz_others_text(std::string_view text) {
   }
   std::ignore =
       IgnoreRules::with(nullptr, "/top", text)->ignores("/top/src/deep/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.cu", false);
-  exact_requirements(text);
+  cuda_requirements_in(text);
   recorded_version(text, "cuda");
+  read_source_file(text, true);
+  manifests_of_packages(text, "linux-x86_64");
+  try {
+    PythonPackage::parse(text, text.size() % 2 == 0 ? PythonPackage::Manager::pip : PythonPackage::Manager::conda);
+    parse_toml(text);
+  } catch (const Error&) {
+    // A refusal is an answer.
+  }
   for (const auto& wheel : wheels_on_page(text)) {
     must(wheel.file.find_first_of("/\\") == std::string::npos, "a wheel stays in its folder");
   }

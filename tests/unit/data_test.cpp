@@ -12,6 +12,7 @@
 #include "catalog/machines.hpp"
 #include "catalog/matrix.hpp"
 #include "catalog/names.hpp"
+#include "catalog/nvidia_servers.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/system.hpp"
 #include "catalog/usage.hpp"
@@ -43,8 +44,11 @@ const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
     {"manifests/gpus.json", {read_as<GpuFacts>, {"ambiguous"}}},
     {"manifests/matrix.json", {read_as<MatrixFacts>, {"columns", "maybe"}}},
     {"manifests/wheels.json", {read_as<WheelFacts>, {"platforms"}}},
-    {"manifests/usage.json", {read_as<UsageFacts>, {"opens", "cuda_by_cudarc", "cuda_by_soname"}}},
-    {"manifests/frameworks.json", {read_as<FrameworkFacts>, {}}},
+    {"manifests/usage.json",
+     {read_as<UsageFacts>,
+      {"opens", "cuda_by_cudarc", "cuda_by_soname", "cuda_by_architecture_helper", "cuda_by_standard_of_cccl"}}},
+    {"manifests/frameworks.json", {read_as<FrameworkFacts>, {"flags", "conda_names"}}},
+    {"manifests/servers.json", {read_as<ServerFacts>, {"apt_platforms"}}},
     {"manifests/conda.json", {read_as<CondaFacts>, {"subdirs", "packages"}}},
     {"platforms/linux.json", {read_as<Layout>, {}}},
     {"platforms/platforms.json", {read_as<PlatformFacts>, {"takes"}}},

@@ -135,7 +135,7 @@ class PackageReader {
       const auto& place = place_of(*package);
       build.title += " " + place.version;
       build.known = framework.build_of(package->versions.anchor());
-      build.requirements = exact_requirements(read_metadata(place.folder / place.record / "METADATA"));
+      build.requirements = cuda_requirements_in(read_metadata(place.folder / place.record / "METADATA"));
     }
     if (const auto library = folder_with(framework.cuda_library, package)) {
       build.linked = scan_programs(*library / framework.cuda_library, framework.title).inference;
@@ -240,7 +240,7 @@ std::optional<Version> recorded_version(std::string_view python_source, const st
   return std::nullopt;
 }
 
-std::vector<PythonPackage> exact_requirements(std::string_view metadata) {
+std::vector<PythonPackage> cuda_requirements_in(std::string_view metadata) {
   std::vector<PythonPackage> packages;
   // The description follows the first empty line.
   for (const auto& line :

@@ -13,6 +13,6 @@ Strings frameworks_looked_for();
 // The first quoted version that follows `key` on its line.
 std::optional<Version> recorded_version(std::string_view python_source, const std::string& key);
 // Those of a METADATA file's requirements that bear on CUDA and can be read.
-std::vector<PythonPackage> exact_requirements(std::string_view metadata);
+std::vector<PythonPackage> cuda_requirements_in(std::string_view metadata);
 
 }  // namespace cudaup

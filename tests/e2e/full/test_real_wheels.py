@@ -64,6 +64,7 @@ def test_a_pytorch_extension_builds_and_imports(real):
     real.env |= {"VIRTUAL_ENV": venv, "PATH": f"{venv}/bin:{real.env['PATH']}"}
     build = ["pip", "install", "--no-build-isolation", "--no-index", "--no-deps", "-t", "built", "./torch"]
     real.run("run", "--for", "python", "--arch", "80-real", "--", *build)
-    real.shell("cd built; python -c 'import torch, twice; twice.twice'")
+    real.run("gc")
+    real.shell("cd built; python -c 'import torch, twice; twice.twice'; python -c 'import twice, torch'")
     sources = {one["name"]: one["source"] for one in real.json("resolve", "--for", "python")["components"]}
     assert sources["libcublas"] == "environment"

@@ -106,6 +106,6 @@ def write_catalog(root):
         if row["release"] not in UNPUBLISHED:
             write("cuda", row["release"], toolkit_manifest(row["release"]))
     for library in data("manifests/libraries", "libraries"):
-        for label in library["labels"]:
+        for label in (label for label in library["labels"] if not label.endswith((".zip", ".deb", ".wheel"))):
             write(library["product"], label, library_manifest(library, label))
     return root

@@ -3,6 +3,6 @@ from torch.utils.cpp_extension import BuildExtension, CUDAExtension
 
 setup(
     name="twice",
-    ext_modules=[CUDAExtension("twice", ["twice.cu"], libraries=["cublas"])],
+    ext_modules=[CUDAExtension("twice", ["twice.cu"], libraries=["cublas", "curand"])],
     cmdclass={"build_ext": BuildExtension},
 )
