@@ -8,7 +8,7 @@ else
   set -- --sysroot="$own_root" "$@"
 fi
 
-links= needs_more=
+links='' needs_more=''
 for word; do
   case $word in
   -c | -E | -S | -M | -MM | -r | -static | -static-pie | -fsyntax-only | --version | -print-* | -dump*) exec "$program" "$@" ;;

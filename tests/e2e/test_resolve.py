@@ -23,8 +23,7 @@ def test_sm_121_starts_with_12_9(resolve, platform, key):
     "request_, release",
     [
         ("12", "12.9.2"),
-        ("13", "13.5"),
-        ("latest", "13.5"),
+        ("<=13.5.0", "13.5.0"),
         ("'>=12.4,<12.8'", "12.6.3"),
         ("11.3", "11.3.1"),
         ("--pick oldest", "11.0.2"),
@@ -191,3 +190,9 @@ def test_the_nccl_path_with_two_digests_is_explained(bare):
         bare.mirror.add(label, "nccl", {"include/nccl.h": label}, "nccl", version="2.32.6")
     bare.install("13.5", "-c", "nccl")
     assert "two different digests" in bare.refuse(5, "install", "12.9", "-c", "nccl")
+
+
+@pytest.mark.parametrize("spec", ["13", "latest"])
+def test_an_open_version_is_the_newest_that_is_listed(resolve, catalog, spec):
+    newest = max(path.stem.removeprefix("redistrib_") for path in catalog.glob("cuda/redist/redistrib_13.*.json"))
+    assert resolve(spec)["release"] == newest
