@@ -49,7 +49,7 @@ const std::map<std::string, std::pair<void (*)(const Json&), Strings>> tables{
      {read_as<UsageFacts>,
       {"opens", "cuda_by_cudarc", "cuda_by_soname", "cuda_by_architecture_helper", "cuda_by_standard_of_cccl"}}},
     {"manifests/frameworks.json", {read_as<FrameworkFacts>, {"flags", "conda_names"}}},
-    {"manifests/shipping.json", {read_as<ShippingFacts>, {"symbol_prefixes", "usually_needs"}}},
+    {"manifests/shipping.json", {read_as<ShippingFacts>, {"symbol_prefixes", "usually_needs", "loaded_by"}}},
     {"manifests/servers.json", {read_as<ServerFacts>, {"apt_platforms"}}},
     {"manifests/conda.json", {read_as<CondaFacts>, {"subdirs", "packages"}}},
     {"platforms/linux.json", {read_as<Layout>, {}}},

@@ -21,7 +21,7 @@ std::optional<Version> version_taken(const FrameworkFacts::Row& framework, const
   constexpr int most_minors = 40;
   for (auto major = static_cast<int>(framework.newest[0]); major > 0; --major) {
     for (int minor = most_minors; minor >= 0; --minor) {
-      const auto series = Version::parse(fmt::format("{}.{}", major, minor));
+      auto series = Version::parse(fmt::format("{}.{}", major, minor));
       if (framework.build_of(series) != nullptr &&
           (versions.holds(series) || versions.holds(series.newest()) ||
            (versions.anchor().series() == series.text() && versions.holds(versions.anchor())))) {
