@@ -85,7 +85,7 @@ class PeReader {
     });
     for_each_entry<PeDelayedImport>(directory(delayed_imports),
                                     [&](const PeDelayedImport& entry) { add_import(entry.name, entry.symbols, true); });
-    if (directory(delayed_imports) == 0 && header_.linker_major == gnu_linker && imports_symbol("LoadLibraryA")) {
+    if (directory(delayed_imports) == 0 && header_.linker_major == gnu_linker) {
       search_for_delayed_imports();
     }
     read_exports();
@@ -154,11 +154,6 @@ class PeReader {
     binary_.imports.push_back(std::move(import));
   }
 
-  [[nodiscard]] bool imports_symbol(const std::string& symbol) const {
-    return std::ranges::any_of(binary_.imports,
-                               [&](const Binary::Import& import) { return contains(import.symbols, symbol); });
-  }
-
   bool has_the_shape_of(const PeDelayedImport& entry) {
     if (entry.has_relative_addresses != 1 || entry.optional != std::array<std::uint32_t, 3>{} || entry.name == 0 ||
         entry.handle == 0 || entry.slots == 0 || entry.symbols == 0) {
@@ -173,7 +168,7 @@ class PeReader {
     Strings searched;
     for (const auto& [address, section] : sections_) {
       const std::string name(section.name.begin(), std::ranges::find(section.name, '\0'));
-      if (!matches_any(name, {".text", ".rdata", ".didat"}) || contains(searched, name)) {
+      if (!matches_any(name, {".text", ".rdata", ".data", ".didat"}) || contains(searched, name)) {
         continue;
       }
       searched.push_back(name);

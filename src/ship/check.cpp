@@ -355,7 +355,7 @@ class Checker {
     add_problem("missing-symbol", published.importer,
                 fmt::format("{} imports {}, which {} {} lacks{}", published.importer, some_of(published.missing),
                             wheel.project(), published.lacking_version->text(),
-                            published.first_with_all ? ", and the requirements allow that version"
+                            published.first_with_all ? "; replace the requirement that allows that version"
                                                      : ", as does every later version on the index"));
     for (auto& library : report_.libraries) {
       library.loads &= library.name != published.library;

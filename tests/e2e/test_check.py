@@ -1,5 +1,7 @@
 """check and deploy."""
 
+import re
+import struct
 import zipfile
 
 import pytest
@@ -141,6 +143,20 @@ def test_a_windows_wheel_needs_its_requirement_and_its_dll_directory(box):
     )
     line = next(line for line in box.run("check", WHEEL, code=3).stdout.splitlines() if "add_dll_directory" in line)
     check(box, files | {"app/__init__.py": line.strip()}, *found["requirements"])
+
+
+def test_delayed_imports_are_also_read_where_microsofts_linker_lists_them(box):
+    image = bytearray(pe(delayed="cufft64_11.dll:cufftCall"))
+    header = struct.unpack_from("<I", image, 60)[0]
+    image[header + 26] = 14  # The linker's version.
+    box.write("app.exe", bytes(image))
+    check_file(box, "app.exe")
+    entry = re.search(rb"(?s)\x01\0\0\0(..\0\0){4}\0{12}", image)[0]
+    address, size, offset = struct.unpack_from("<III", image, header + 264 + 12)
+    image[offset + size - 64 : offset + size] = entry + bytes(32)
+    struct.pack_into("<II", image, header + 136 + 13 * 8, address + size - 64, 64)
+    box.write("app.exe", bytes(image))
+    assert "cufft64_11.dll at its first call" in str(check_file(box, "app.exe", kinds=["missing-library"]))
 
 
 def test_tables_in_the_middle_of_a_large_member_are_read(box):
