@@ -146,7 +146,8 @@ class PeReader {
     if (import.library.empty() || binary_.imports.size() == most_dlls) {
       throw damaged_binary("it imports from a DLL with no name, or from more than 4096");
     }
-    for (; const auto entry = record<std::uint64_t>(symbols); symbols += sizeof(std::uint64_t)) {
+    for (auto entry = record<std::uint64_t>(symbols); entry != 0;
+         entry = record<std::uint64_t>(symbols += sizeof entry)) {
       if (const bool is_by_number = entry >> 63U != 0; !is_by_number) {
         budget_.add(name_at(entry + hint_size), import.symbols);
       }

@@ -55,7 +55,7 @@ class Marker {
   std::optional<std::string> operand() {
     for (const auto* mark : {"\"", "'"}) {
       if (take(mark)) {
-        const auto text = take_up_to(rest_.find(mark));
+        auto text = take_up_to(rest_.find(mark));
         take(mark);
         return text;
       }
@@ -122,10 +122,10 @@ std::vector<Requirement> requirements_in(std::string_view metadata, const Platfo
   // The description follows the first empty line.
   const auto headers = metadata.substr(0, std::min(metadata.find("\n\n"), metadata.find("\r\n\r\n")));
   for (const auto& line : split(headers, "\r\n")) {
-    std::string_view rest = line;
-    if (!take_prefix(rest, "Requires-Dist:")) {
+    if (!lower(line).starts_with("requires-dist:")) {
       continue;
     }
+    const auto rest = std::string_view(line).substr(line.find(':') + 1);
     const auto end = rest.find(';');
     if (end == std::string_view::npos || Marker(rest.substr(end + 1), platform).holds()) {
       requirements.push_back(read_requirement(trim(rest.substr(0, end))));

@@ -56,7 +56,8 @@ Shipment read_programs(const std::string& typed, const Path& root) {
 }  // namespace
 
 Shipment Shipment::read_wheel(ByteSource& wheel, const Path& site_packages) {
-  constexpr std::size_t most_threads = 4;
+  // Each holds a library's symbols, which for a framework's take 30 MB. The largest member sets the time anyway.
+  constexpr std::size_t most_threads = 2;
   auto entries = read_zip_directory(wheel, Cancel::root());
   require_within_limits(entries, wheel.complete(Cancel::root()));
   const auto is_metadata = [](const ZipEntry& entry) { return matches_glob(entry.name, "*.dist-info/METADATA"); };
