@@ -1,5 +1,6 @@
 #include "ship/published_symbols.hpp"
 
+#include "catalog/frameworks.hpp"
 #include "choose/planning.hpp"
 #include "resolve/request_text.hpp"
 #include "source/link_parts.hpp"
@@ -21,8 +22,9 @@ class SymbolReader {
     const auto versions = listed_versions();
     VersionRange allowed;
     for (const auto& requirement : requirements) {
-      allowed = allowed.within(requirement.project == wheel_.project() ? requirement.versions
-                                                                       : versions_in_toolkit(requirement.versions));
+      allowed = allowed.within(requirement.project != framework_facts().toolkit_wheel
+                                   ? requirement.versions
+                                   : versions_in_toolkit(requirement.versions));
     }
     auto candidates = versions;
     std::erase_if(candidates, [&](const Version& version) { return !allowed.holds(version); });

@@ -2,99 +2,26 @@
 
 #include <fmt/format.h>
 
+#include "base/safe_path.hpp"
 #include "catalog/frameworks.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/wheel_page.hpp"
+#include "request/infer/markers.hpp"
+#include "request/infer/python_package.hpp"
 #include "resolve/component_list.hpp"
 
 namespace cudaup {
 namespace {
 
-// PEP 508's environment markers.
-class Marker {
- public:
-  Marker(std::string_view text, const Platform& platform) : rest_(text) {
-    const bool windows = platform.is_windows();
-    const auto* windows_machine = platform.processor == "x86_64" ? "AMD64" : "ARM64";
-    values_ = {{"extra", ""},
-               {"os_name", windows ? "nt" : "posix"},
-               {"sys_platform", windows ? "win32" : "linux"},
-               {"platform_system", windows ? "Windows" : "Linux"},
-               {"platform_machine", windows ? windows_machine : platform.processor}};
-  }
-
-  bool holds(int depth = 0) {
-    constexpr int deepest = 32;
-    bool any = false;
-    bool all = true;
-    while (depth < deepest) {
-      all &= take("(") ? holds(depth + 1) : comparison_holds();
-      if (take("or")) {
-        any |= std::exchange(all, true);
-      } else if (!take("and")) {
-        break;
-      }
-    }
-    take(")");
-    return any || all;
-  }
-
- private:
-  bool take(std::string_view word) {
-    rest_ = trim(rest_);
-    return take_prefix(rest_, word);
-  }
-
-  std::string take_up_to(std::size_t end) {
-    const auto taken = rest_.substr(0, end);
-    rest_.remove_prefix(taken.size());
-    return std::string(taken);
-  }
-
-  // Empty for a variable whose value is not known.
-  std::optional<std::string> operand() {
-    for (const auto* mark : {"\"", "'"}) {
-      if (take(mark)) {
-        auto text = take_up_to(rest_.find(mark));
-        take(mark);
-        return text;
-      }
-    }
-    const auto found = values_.find(take_up_to(rest_.find_first_of(" \t<>=!~()")));
-    return found != values_.end() ? std::optional(found->second) : std::nullopt;
-  }
-
-  bool comparison_holds() {
-    const auto left = operand();
-    const bool is_negated = take("not") || take("!");
-    const bool is_within = take("in");
-    const auto relation = take_up_to(rest_.find_first_not_of("<>=~"));
-    const auto right = operand();
-    if (!left || !right || relation.find_first_of("<>~") != std::string::npos) {
-      return true;
-    }
-    return (is_within ? right->find(*left) != std::string::npos : left == right) != is_negated;
-  }
-
-  std::string_view rest_;
-  std::map<std::string, std::string> values_;
-};
-
 Requirement read_requirement(std::string_view text) {
-  Requirement requirement{printable(text)};
-  const auto name = text.substr(0, text.find_first_of("[(<>=!~@ "));
-  requirement.project = folded_project(name);
-  auto rest = trim(text.substr(name.size()));
-  if (const auto end = rest.find(']'); rest.starts_with('[') && end != std::string_view::npos) {
-    requirement.extras = split(lower(rest.substr(1, end - 1)), ",");
-    rest.remove_prefix(end + 1);
-  }
   try {
-    requirement.versions = VersionRange::parse(join(split(rest, "() "), ""));
+    if (const auto package = PythonPackage::parse(text, PythonPackage::Manager::pip)) {
+      return {printable(text), package->name, package->extras, package->versions};
+    }
   } catch (const Error&) {
-    // There are none, or an address or a pre-release stands for them.
+    // Its version is not known, and it is required all the same.
   }
-  return requirement;
+  return {printable(text), folded_project(text.substr(0, text.find_first_of("[(<>=!~@ ")))};
 }
 
 std::vector<const WheelFacts::Row*> all_wheels() {
@@ -111,6 +38,11 @@ bool allows_major(const VersionRange& versions, std::uint32_t major) {
          versions.holds(Version::parse(fmt::format("{}.{}", major, versions.anchor()[1] + 1)));
 }
 
+// tensorrt-cu12 requires tensorrt-cu12-libs, of its own version.
+bool is_name_of(const std::string& project, const Requirement& requirement) {
+  return requirement.project == project || requirement.project + "-libs" == project;
+}
+
 bool is_toolkit_wheel(const Requirement& requirement) {
   return requirement.project == framework_facts().toolkit_wheel;
 }
@@ -118,6 +50,10 @@ bool is_toolkit_wheel(const Requirement& requirement) {
 }  // namespace
 
 std::vector<Requirement> requirements_in(std::string_view metadata, const Platform& platform) {
+  auto values = marker_values_for(platform.is_windows());
+  const auto* windows_machine = platform.processor == "x86_64" ? "AMD64" : "ARM64";
+  values["platform_machine"] = platform.is_windows() ? windows_machine : platform.processor;
+  values["extra"] = "";
   std::vector<Requirement> requirements;
   // The description follows the first empty line.
   const auto headers = metadata.substr(0, std::min(metadata.find("\n\n"), metadata.find("\r\n\r\n")));
@@ -127,7 +63,7 @@ std::vector<Requirement> requirements_in(std::string_view metadata, const Platfo
     }
     const auto rest = std::string_view(line).substr(line.find(':') + 1);
     const auto end = rest.find(';');
-    if (end == std::string_view::npos || Marker(rest.substr(end + 1), platform).holds()) {
+    if (end == std::string_view::npos || marker_holds(rest.substr(end + 1), values)) {
       requirements.push_back(read_requirement(trim(rest.substr(0, end))));
     }
   }
@@ -151,8 +87,9 @@ std::string NvidiaWheel::folder(const Platform& platform) const {
     return fmt::format("nvidia/cu{}/{}", cuda_major, platform.is_windows() ? below : "lib");
   }
   const auto usual = replace_all(replace_all(facts->project, "nvidia-", "nvidia/"), "-", "_");
-  return replace_all(facts->folder.empty() ? usual : facts->folder, "{cuda}", std::to_string(cuda_major)) +
-         (platform.is_windows() ? "/bin" : "/lib");
+  const auto on_linux =
+      replace_all(facts->folder.empty() ? usual + "/lib" : facts->folder, "{cuda}", std::to_string(cuda_major));
+  return platform.is_windows() && contains(on_linux, '/') ? std::string(parent_of(on_linux)) + "/bin" : on_linux;
 }
 
 std::string NvidiaWheel::requirement(const std::optional<Version>& oldest) const {
@@ -170,7 +107,7 @@ std::vector<Requirement> NvidiaWheel::named_in(const std::vector<Requirement>& r
     const bool is_its_extra = is_toolkit_wheel(one) && facts->plain_from != 0 &&
                               (contains(one.extras, short_name(facts->component)) || contains(one.extras, "all"));
     return is_its_extra ? !allows_major(one.versions, cuda_major)
-                        : one.project != project() || (major && !allows_major(one.versions, *major));
+                        : !is_name_of(project(), one) || (major && !allows_major(one.versions, *major));
   });
   return named;
 }
@@ -192,7 +129,7 @@ std::optional<std::uint32_t> cuda_major_of(const std::vector<Requirement>& requi
   const auto newest = release_facts().newest()[0];
   for (const auto& requirement : requirements) {
     for (auto major = newest; major >= release_facts().releases.front().since[0]; --major) {
-      const auto is_it = [&](const WheelFacts::Row* row) { return row->project_for(major) == requirement.project; };
+      const auto is_it = [&](const WheelFacts::Row* row) { return is_name_of(row->project_for(major), requirement); };
       if (is_toolkit_wheel(requirement) ? allows_major(requirement.versions, major)
                                         : std::ranges::any_of(all_wheels(), is_it)) {
         return major;

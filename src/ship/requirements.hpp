@@ -14,8 +14,7 @@ struct Requirement {
   VersionRange versions;  // open also where they cannot be read
 };
 
-// Those that pip installs on the platform where no extra is asked for. A marker on anything but the platform and the
-// extra counts as true.
+// Those that pip installs on the platform where no extra is asked for.
 std::vector<Requirement> requirements_in(std::string_view metadata, const Platform& platform);
 
 // The wheel in which NVIDIA publishes a library.
