@@ -29,7 +29,7 @@ struct WheelFacts {
     Strings pkg_config;  // the libraries that have such a file
     std::string cmake_package;
     bool is_the_catalog = false;  // its wheels go before its manifests, whatever the filter
-    std::string folder;           // in site-packages, where it is not named after the project; "{cuda}" is the major
+    std::string folder;           // of its Linux libraries, unless it is nvidia/<name>/lib; "{cuda}" is the major
     Strings brings;               // the components whose wheels it requires
   };
 

@@ -52,6 +52,19 @@ def test_cuda_13_has_one_folder_and_projects_without_a_suffix(box):
 
 
 @pytest.mark.parametrize(
+    "library, requirement, folder",
+    [
+        ("libnvinfer.so.10", "tensorrt-cu12", "tensorrt_libs"),
+        ("libnvcomp.so.5", "nvidia-libnvcomp-cu12", "nvidia/libnvcomp/lib64"),
+        ("libcutensor.so.2", "cutensor-cu12>=2.1.0.post1", "cutensor/lib"),
+        ("libcudss.so.0", "nvidia-cudss-cu13", "nvidia/cu13/lib"),
+    ],
+)
+def test_separate_libraries_have_folders_of_their_own(box, library, requirement, folder):
+    check(box, extension(library, f"$ORIGIN/../{folder}"), requirement)
+
+
+@pytest.mark.parametrize(
     "requirement, brings_it",
     [
         ("NVIDIA_cublas.cu12 (>=12.1, <13)", True),

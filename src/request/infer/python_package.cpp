@@ -2,31 +2,14 @@
 
 #include "base/error.hpp"
 #include "catalog/frameworks.hpp"
-#include "catalog/platforms.hpp"
 #include "catalog/wheel_page.hpp"
 #include "catalog/wheels.hpp"
 #include "os/machine.hpp"
+#include "request/infer/markers.hpp"
 #include "resolve/spec.hpp"
 
 namespace cudaup {
 namespace {
-
-// Only a marker that plainly names another system rules a requirement out.
-bool is_for_another_system(std::string_view marker) {
-  if (marker.find(" or ") != std::string_view::npos) {
-    return false;
-  }
-  return std::ranges::any_of(
-      split(replace_all(std::string(marker), " and ", "&"), "&()"), [](const std::string& clause) {
-        const auto sides = split(clause, "!='\" ");
-        if (sides.size() != 2 || (sides[0] != "sys_platform" && sides[0] != "platform_system")) {
-          return false;
-        }
-        const auto said = PlatformWords::read(sides[1]);
-        const bool is_this = !said.lacks_cuda && said.system == (os::is_windows() ? "windows" : "linux");
-        return is_this == contains(clause, '!');
-      });
-}
 
 // Each bound loses what follows its numbers, as a pre-release is built for the same CUDA as its release.
 VersionRange versions_in(const std::string& name, std::string_view text) {
@@ -112,7 +95,8 @@ std::optional<PythonPackage> PythonPackage::parse(std::string_view text, Manager
   }
   const auto name = text.substr(0, text.find_first_of("[(<>=!~^@* \t"));
   PythonPackage package{.name = folded_project(name), .manager = manager};
-  if (!bears_on_cuda(package.name) || (!marker.empty() && is_for_another_system(marker.substr(1)))) {
+  if (!bears_on_cuda(package.name) ||
+      (!marker.empty() && !marker_holds(marker.substr(1), marker_values_for(os::is_windows())))) {
     return std::nullopt;
   }
   auto rest = trim(text.substr(name.size()));
