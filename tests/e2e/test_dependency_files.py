@@ -99,6 +99,8 @@ def test_a_version_chooses_among_a_locks_builds(bare, resolve):
     bare.write("uv.lock", locked(("torch", "2.8.0+cu126"), ("torch", "2.8.0+cu128")))
     assert "12.6" in (said := str(resolve("--for .", code=3))) and "12.8" in said
     assert resolve("12.6 --for .")["release"].startswith("12.6")
+    Environment(bare.cwd / ".venv").torch("12.6")
+    assert resolve("--for .")["release"].startswith("12.6")
 
 
 def test_an_open_requirement_says_what_it_is_taken_for(bare, resolve):
@@ -107,11 +109,18 @@ def test_an_open_requirement_says_what_it_is_taken_for(bare, resolve):
     assert plan["release"] == "12.4.1" and "taken to be 2.5" in str(plan["warnings"])
 
 
+def test_an_open_requirement_takes_any_update_of_its_series(bare, resolve):
+    bare.write("requirements.txt", "torch")
+    assert resolve("--for requirements.txt")["release"].startswith("13.2.")
+
+
 def test_the_scripts_of_a_cxx_project_rank_releases_and_refuse_none(bare, resolve):
     bare.write("CMakeLists.txt", "project(a CUDA)")
     bare.write("requirements.txt", "torch==2.5.1")
     assert resolve("--for . --glibc 2.28")["release"].startswith("12.4")
     assert "libcublas" not in str(resolve("13.0 --for .")["components"])
+    bare.write("requirements.txt", "cupy-cuda11x\ncupy-cuda12x")
+    assert "have no say" in str(resolve("--for .")["warnings"])
 
 
 @pytest.mark.native

@@ -78,6 +78,39 @@ Inference require_claim(Inference planned, const std::string& typed, const Frame
   return planned;
 }
 
+bool is_pinned(const PythonPackage& package) {
+  return package.versions.single() != nullptr || package.cuda ||
+         (package.name + join(package.extras, " ")).find("cuda") != std::string::npos;
+}
+
+// Its environment, unless its pins have left that behind: then it is about to change.
+Inference python_side_of(const Path& folder, Dependencies dependencies, const Intent& intent,
+                         const os::Environment& environment) {
+  const bool has_pins = std::ranges::any_of(dependencies.packages, is_pinned);
+  const bool names_a_framework =
+      !dependencies.packages.empty() || read_metadata(folder / "setup.py").find("torch") != std::string::npos;
+  auto places = python_of_project(folder, environment);
+  if (!places && names_a_framework && (environment.contains("VIRTUAL_ENV") || environment.contains("CONDA_PREFIX"))) {
+    places = active_python(environment);
+  }
+  auto installed = places ? read_python_packages(*places, nullptr, intent) : Inference();
+  // Of a lock's several builds, the one that is installed is meant.
+  auto wanted = intent;
+  if (!installed.claims.empty() && intent.releases.is_open()) {
+    wanted.releases = preferred_series(installed);
+  }
+  auto planned = planned_in(folder, std::move(dependencies), nullptr, wanted);
+  if (!places || installed.claims.empty()) {
+    return planned;
+  }
+  if (planned.claims.empty() || !has_pins || agree(planned, installed)) {
+    return installed;
+  }
+  planned.notes.push_back(
+      fmt::format("{} is not used, as there {}", os::display(places->root), installed.claims.front().why));
+  return planned;
+}
+
 }  // namespace
 
 std::optional<Inference> inspect_python(const std::string& typed, const Intent& intent,
@@ -127,37 +160,24 @@ std::optional<Inference> inspect_python(const std::string& typed, const Intent& 
 void add_python_side(const Path& folder, const std::string& typed, const Intent& intent,
                      const os::Environment& environment, Inference& sources) {
   auto dependencies = read_dependency_files_in(folder, typed);
-  const auto setup = read_metadata(folder / "setup.py");
-  const bool names_a_framework = !dependencies.packages.empty() || setup.find("torch") != std::string::npos;
-  const auto is_pinned = [](const PythonPackage& one) {
-    return one.versions.single() != nullptr || one.cuda ||
-           (one.name + join(one.extras, " ")).find("cuda") != std::string::npos;
-  };
-  const bool has_pins = std::ranges::any_of(dependencies.packages, is_pinned);
   append(sources.notes, std::exchange(dependencies.unread, {}));
-  auto found = planned_in(folder, std::move(dependencies), nullptr, intent);
-
-  auto places = python_of_project(folder, environment);
-  if (!places && names_a_framework && (environment.contains("VIRTUAL_ENV") || environment.contains("CONDA_PREFIX"))) {
-    places = active_python(environment);
-  }
-  // An environment that its project's pins have left behind is about to change.
-  if (auto installed = places ? read_python_packages(*places, nullptr, intent) : Inference();
-      places && !installed.claims.empty()) {
-    if (found.claims.empty() || !has_pins || agree(found, installed)) {
-      found = std::move(installed);
-    } else {
-      found.notes.push_back(
-          fmt::format("{} is not used, as there {}", os::display(places->root), installed.claims.front().why));
+  const bool has_pins = std::ranges::any_of(dependencies.packages, is_pinned);
+  const bool builds_a_package = os::status(folder / "setup.py") || os::status(folder / "pyproject.toml");
+  const bool is_all_python = sources.needs.empty() || (builds_a_package && !os::status(folder / "CMakeLists.txt"));
+  Inference found;
+  try {
+    found = python_side_of(folder, std::move(dependencies), intent, environment);
+  } catch (const Error& error) {
+    if (is_all_python || error.fault != Fault::unsatisfiable) {
+      throw;
     }
+    sources.notes.push_back("its Python packages have no say, as " + join(error.causes, ", and "));
   }
-
-  const bool builds_a_package = !setup.empty() || os::status(folder / "pyproject.toml");
-  if (sources.needs.empty() ||
-      (builds_a_package && (has_pins || !found.frameworks.empty() || !os::status(folder / "CMakeLists.txt")))) {
+  const bool is_certain = has_pins || !found.frameworks.empty();
+  if (is_all_python || (builds_a_package && is_certain)) {
     found.add(std::move(sources));
     sources = std::move(found);
-  } else if (has_pins || !found.frameworks.empty()) {
+  } else if (is_certain) {
     // Python only comes with this project, so what it asks for ranks releases and refuses none.
     append(sources.notes, found.notes);
     if (!found.claims.empty()) {

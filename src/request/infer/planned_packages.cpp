@@ -116,7 +116,10 @@ class PlanReader {
     const auto* usual = package.manager == PythonPackage::Manager::pip ? known : nullptr;
     auto release = package.cuda ? package.cuda : usual != nullptr && is_exact ? usual->cuda : pinned_release();
     const bool is_a_guess = !release && usual != nullptr;
-    release = is_a_guess ? usual->cuda : release;
+    if (is_a_guess) {
+      // Only the series, as a guess must not be refused by a mirror that has another update of it.
+      release = Version::parse(usual->cuda.size() > 2 ? usual->cuda.series() : usual->cuda.text());
+    }
     const auto asked = fmt::format("{} asks for {}{}{}", package.where, package.name, is_exact ? " " : "",
                                    package.versions.is_open() ? "" : package.versions.text());
     if (!release) {
