@@ -44,7 +44,7 @@ inputs:
   library-path:
     description: false leaves LD_LIBRARY_PATH alone.
   compat:
-    description: true adds the forward-compatibility driver, used where it helps.
+    description: true adds the forward-compatibility driver, which is used if the host's is older.
   prefix:
     description: A folder for a standalone toolkit; the default is in cudaup's home.
   cache:

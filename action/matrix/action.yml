@@ -7,7 +7,7 @@ inputs:
   at:
     description: Where it is in the file, such as steps.0.matrix.
   map:
-    description: COLUMN=WORD pairs, such as package=components.
+    description: COLUMN=OPTION pairs, such as package=components.
   prune:
     description: true drops the rows that cannot be built, instead of failing.
     default: 'false'

@@ -25,7 +25,7 @@ class ThreadGroup {
   bool try_start(std::function<void()> work);
   // At least one.
   void start_up_to(std::size_t count, const std::function<void()>& work);
-  // Where no thread can be had, the work is done here and now.
+  // Where no thread can be started, the work is done here and now.
   void start_or_run(const std::function<void()>& work);
   // Runs `work` on this thread, as a member of the group.
   void run(const std::function<void()>& work);

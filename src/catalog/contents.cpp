@@ -16,7 +16,7 @@ Contents Contents::parse(std::string_view text) {
     } else if (word == "stubs" || word == "shared") {
       contents.shared = word == "stubs" ? Shared::stubs : Shared::real;
     } else {
-      throw Error(Fault::input, quote(word) + " is no kind of file that a component has");
+      throw Error(Fault::input, quote(word) + " is not a kind of file that a component has");
     }
   }
   return contents;

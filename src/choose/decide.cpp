@@ -76,7 +76,7 @@ class Decider {
       throw Error(Fault::input, quote(name) + " and --prefix name two toolkits", "give a version, or drop --prefix");
     }
     if (settings_.upgrade) {
-      throw Error(Fault::input, quote(name) + " is one toolkit, which --upgrade cannot move",
+      throw Error(Fault::input, quote(name) + " names one toolkit, which cannot be upgraded",
                   "give a version, or drop --upgrade");
     }
     const auto toolkit = toolkit_meant_by(request_.cuda, context_.home);
@@ -339,7 +339,7 @@ class Decider {
                 "install it: " + join(command, " "));
     if (!prefix && !request_.link_only && context_.home &&
         has_link_only_tree(*context_.home, request_.releases(), situation_.owner)) {
-      error.causes.emplace_back("one with link stubs is, and serves requests that say --link-only");
+      error.causes.emplace_back("one with link stubs is installed, but it serves only requests that say --link-only");
     }
     throw error.with(Detail::not_installed);
   }

@@ -41,7 +41,7 @@ Error against_lock(Error error, const Selection& locked, const UserRequest& user
 bool must_follow_lock(const UserRequest& user, const Settings& settings, Reporter& reporter) {
   if (settings.locked && settings.upgrade) {
     throw Error(Fault::input, "--locked and --upgrade do not go together",
-                "move the lock with `cudaup lock --upgrade`");
+                "upgrade the lock with `cudaup lock --upgrade`");
   }
   if (!user.lock) {
     if (settings.locked) {
@@ -52,7 +52,7 @@ bool must_follow_lock(const UserRequest& user, const Settings& settings, Reporte
   const auto& release = user.lock->release();
   const auto held = fmt::format("{} holds CUDA {}", lock_name(user), release.text());
   if (settings.upgrade) {
-    reporter.warn(held + "; leaving it for this command only. `cudaup lock --upgrade` moves it");
+    reporter.warn(held + "; leaving it for this command only. `cudaup lock --upgrade` upgrades it");
     return false;
   }
   const bool fits = !user.request.names_a_toolkit() && user.request.releases().holds(release);

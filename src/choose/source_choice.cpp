@@ -199,9 +199,9 @@ void leave_out_extras(Plan& plan, const Selection* tree, const std::vector<Store
   }
   std::erase_if(selection.components, [](const Component& component) { return component.parts.empty(); });
   if (!names.empty()) {
-    plan.warnings.push_back(
-        fmt::format("link-only leaves out {}, which cannot be had cheaply here; name one with -c to fetch all of it",
-                    join(names, ", ")));
+    plan.warnings.push_back(fmt::format(
+        "link-only leaves out {}, which cannot be fetched in parts here; name one with -c to fetch all of it",
+        join(names, ", ")));
   }
 }
 
@@ -211,7 +211,7 @@ PartDigests digests_of_parts(const Archive& zip, const Component& component, Con
   const auto parts = fetch_link_parts({zip}, context.servers(), unshown, context.reporter, cancel);
   if (!parts) {
     context.reporter.warn(
-        fmt::format("{} for {} cannot be had in parts, so link-only installs from this lock fetch all of it",
+        fmt::format("{} for {} cannot be fetched in parts, so link-only installs from this lock fetch all of it",
                     component.name, component.platform));
   }
   return parts ? PartDigests{parts->digest, parts->record} : PartDigests{};

@@ -99,7 +99,7 @@ void require_no_machine_words(const Request& request, const Words& words, const 
     throw Error(Fault::input,
                 fmt::format("{} cannot hold {}: {}, which depends on the machine", what, names.front(),
                             value_of(words, names.front())),
-                "name it outright, such as 12.9, --arch 90 or --host-compiler gcc-13");
+                "give a fixed value, such as 12.9, --arch 90 or --host-compiler gcc-13");
   }
 }
 

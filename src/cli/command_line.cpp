@@ -113,7 +113,7 @@ class Parser {
     app_.formatter(formatter)->allow_extras()->allow_windows_style_options(false)->ignore_case()->require_subcommand(0,
                                                                                                                      1);
     app_.set_help_flag();
-    app_.footer("Start with `cudaup install`; `cudaup COMMAND --help` tells more.");
+    app_.footer("Start with `cudaup install`. For details, run `cudaup COMMAND --help`.");
     const auto is_named = [&](const CommandEntry& entry) { return !words.empty() && words.front() == entry.name; };
     const auto* first = find_first(commands(), is_named);
     for (const auto& entry : first != nullptr ? std::span(first, 1) : std::span(commands())) {
@@ -304,7 +304,8 @@ Syntax& Syntax::words(Words& words, const Strings& without) {
 
 Syntax& Syntax::for_paths(Words& words) {
   return add(for_key, "PATH",
-             "take the request from a Python environment (`python` is the active one), a source tree or a program",
+             "work out what is needed from a source tree, a program, a dependency file or a Python environment "
+             "(`python` is the active one)",
              Repeats::yes, [&words](const std::string& path) { words[for_key] += path + "\n"; });
 }
 
@@ -324,7 +325,7 @@ Syntax& Syntax::prefix(Settings& settings, const std::string& help) {
 }
 
 Syntax& Syntax::locked(Settings& settings) {
-  return flag("locked", "fail unless cudaup.lock holds all of the request", settings.locked);
+  return flag("locked", "fail unless cudaup.lock covers the whole request", settings.locked);
 }
 
 Syntax& Syntax::upgrade(Settings& settings) {

@@ -39,7 +39,7 @@ struct Tables {
   std::string soname;
 };
 
-// Each is empty where the tables cannot be had, or make no sense.
+// Each is empty where the tables cannot be read, or are malformed.
 std::optional<Exports> exports_in(const Image& image, const Tables& tables);
 std::optional<Exports> exports_of(const Image& image);
 

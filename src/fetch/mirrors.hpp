@@ -34,7 +34,7 @@ struct Mirrors {
   int retries = 4;
 };
 
-// Where one file can be had. With an empty path, each origin is the file itself.
+// Where one file can be fetched. With an empty path, each origin is the file itself.
 struct Address {
   // Where what is fetched is only a run of bytes in that file.
   struct Part {

@@ -9,7 +9,7 @@
 
 namespace cudaup {
 
-// Where archives can be had: on the mirrors, and for wheels through the indexes. Any thread may ask.
+// Where archives can be fetched: on the mirrors, and for wheels through the indexes. Any thread may ask.
 // What an index listed is cached, without its links, which may be signed.
 class Servers {
  public:

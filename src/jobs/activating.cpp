@@ -89,7 +89,7 @@ Activation activation_for(const UseInstalled& installed, Scope scope, Context& c
     warnings.push_back(choice.problem + "; " + choice.advice);
   }
   if (choice.compiler && !release_facts().features.nvcc_prepend_flags.holds(selection.release)) {
-    warnings.push_back("this nvcc reads no variable for its compiler: outside CMake, pass -ccbin " +
+    warnings.push_back("this nvcc does not read its host compiler from a variable: outside CMake, pass -ccbin " +
                        os::display(choice.compiler->path));
   }
   ActivationOptions options{.compiler = choice.compiler,

@@ -197,7 +197,8 @@ std::pair<Provided, std::vector<os::File>> provide_and_hold(const UserRequest& u
     }
     Cancel::root().sleep(std::chrono::milliseconds(10));
   }
-  throw Error(Fault::other, "the toolkit keeps being removed", "stop what is removing it, then run the command again");
+  throw Error(Fault::other, "another process keeps removing the toolkit",
+              "stop that process, then run the command again");
 }
 
 }  // namespace cudaup

@@ -62,7 +62,7 @@ void require_version_of_file(const UserRequest& user, const Project& project, co
   if (user.is_from(Rank::variable, WordId::cuda)) {
     throw Error(Fault::input, clash, "unset CUDAUP_CUDA, or change the file");
   }
-  reporter.warn(clash + "; the lock goes before the file");
+  reporter.warn(clash + "; the lock overrides the file");
 }
 
 class Relocker {

@@ -25,7 +25,7 @@ Pin pin_version(const Words& flags, Context& context) {
   for (const auto& name : {project_file, project_file_variant}) {
     if (const auto text = read_project_file(context.folder / name);
         text && parse_project_file(*text).contains("cuda")) {
-      throw Error(Fault::input, name + " here already names a version, and goes before .cuda-version",
+      throw Error(Fault::input, name + " here already names a version, which overrides .cuda-version",
                   "change its `cuda` line instead");
     }
   }

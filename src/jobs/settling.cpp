@@ -68,7 +68,7 @@ std::string components_text(const Request& request, const Selection& selection, 
       add_once(items, one.typed + marker_for(published));
     } else if (const auto* info = component_facts().component(one.name);
                one.presence != Presence::incidental && (info == nullptr || info->found_in.empty())) {
-      reporter.warn(one.typed + " is left out, as it cannot be had for CUDA " + selection.release.text());
+      reporter.warn(one.typed + " is left out, as it is not available for CUDA " + selection.release.text());
     }
   }
   return join_lists(items);

@@ -75,9 +75,10 @@ Path stable_link_to(const Toolkit& toolkit, Context& context) {
   auto link = require_home(context.home).stable_links() / toolkit.selection.release.series();
   if (std::error_code absent; !fs::equivalent(link, toolkit.root, absent)) {
     throw Error(Fault::unsatisfiable, "no stable path leads to " + os::display(toolkit.root), "drop --stable")
-        .because(os::has_posix_files() ? "only the toolkit that a bare series means has one, and not that of a lock, a "
-                                         "prefix, link-only or an older patch"
-                                       : "Windows has none");
+        .because(os::has_posix_files()
+                     ? "only the newest plain toolkit of a series has one; there is none for a lock, a "
+                       "prefix, link-only or an older patch"
+                     : "Windows has none");
   }
   return link;
 }

@@ -19,7 +19,7 @@ Strings names_meant(const Home& home, const std::string& spec, bool all) {
   const auto has_it = [&](const Home& site) { return !toolkit_names(site, parse_spec(spec)).empty(); };
   if (names.empty() && std::ranges::any_of(home.sites(), has_it)) {
     throw Error(Fault::input, quote(spec) + " is in the site's home, which cudaup only reads",
-                "ask whoever keeps CUDAUP_SITE_HOME");
+                "ask whoever manages CUDAUP_SITE_HOME");
   }
   if (names.empty()) {
     throw Error(Fault::unsatisfiable, "no toolkit is installed that matches " + quote(spec),

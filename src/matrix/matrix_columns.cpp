@@ -277,8 +277,9 @@ MatrixColumns::MatrixColumns(const Strings& mappings) {
     const auto sides = split_exactly(mapping, '=');
     const auto* word = sides.size() == 2 ? find_word(sides[1]) : nullptr;
     if (word == nullptr && !(sides.size() == 2 && sides[1].empty())) {
-      throw Error(Fault::input, "--map cannot be " + quote(mapping),
-                  "write COLUMN=WORD with a word of the request, such as package=components, or COLUMN= to ignore one");
+      throw Error(
+          Fault::input, "--map cannot be " + quote(mapping),
+          "write COLUMN=OPTION with an option of the request, such as package=components, or COLUMN= to ignore one");
     }
     mapped_[squeezed(sides[0])] = {.words = word != nullptr ? std::vector{word} : std::vector<const Word*>{},
                                    .is_certain = true,

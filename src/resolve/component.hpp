@@ -16,7 +16,7 @@ struct Part {
 };
 
 struct Component {
-  // Why it is in a plan, which says what to do where it turns out not to be had. It is never stored.
+  // Why it is in the plan, which decides what to do if it is not available. It is never stored.
   enum class Demand : std::uint8_t { incidental, implied, named, named_static };
 
   // Whether the filters apply to it. The compiler, cudart and the tools keep their static and real libraries.

@@ -141,7 +141,7 @@ std::optional<Compiler> closest_compiler(Request request, const Compiler& wanted
   return std::nullopt;
 }
 
-// A component whose version cannot be had only loses its pin, and the release that its spelling named still stands.
+// A component whose version is not available only loses its pin, and the release that its spelling named still stands.
 void keep_what_was_asked(Request& relaxed, const Request& request, CatalogView& catalog) {
   const auto take_if_it_works = [&](const Request& other) {
     auto whole = other;
@@ -233,7 +233,7 @@ Error Conflict::as_error() const {
   const auto message = others.empty() ? "nothing satisfies " + last
                                       : fmt::format("{} and {} do not go together", join(others, ", "), last);
   Error error(Fault::unsatisfiable, message,
-              way_out.empty() ? "see what can be had with `cudaup list --available`" : way_out);
+              way_out.empty() ? "see what is available with `cudaup list --available`" : way_out);
   error.causes = reasons;
   error.causes.resize(std::min(reasons.size(), most_reasons));
   return error;

@@ -44,7 +44,7 @@ class Chooser {
   Chooser(const Request& request, const Version& release, const Platform& platform, CatalogView& catalog)
       : request_(request), release_(release), platform_(platform), catalog_(catalog) {}
 
-  // Settles the first library, going back on a version whose dependencies cannot be had.
+  // Settles the first library, going back on a version whose dependencies are not available.
   LibraryParts choose(Wants wants) {
     if (wants.empty()) {
       return {};
@@ -204,7 +204,7 @@ class Chooser {
         want(rest, dependency);
       } else if (!catalog_.is_closed()) {
         notes.push_back(
-            fmt::format("{} needs {}, which cannot be had here, and is left out", library.title, needed->title));
+            fmt::format("{} needs {}, which is not available here, and is left out", library.title, needed->title));
       }
     }
     // The others first: where they fail, this manifest need not be fetched.

@@ -78,7 +78,7 @@ Request parse_request(const Words& words, const std::string& platform) {
 void check_word(const std::string& name, const std::string& value) {
   const auto* word = find_word(name);
   if (word == nullptr || word->name != name) {
-    throw Error(Fault::input, "a request has no word " + quote(name), "a newer cudaup may know it");
+    throw Error(Fault::input, "a request has no option " + quote(name), "a newer cudaup may know it");
   }
   Request request;
   word->parse(trim(value), request);

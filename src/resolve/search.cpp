@@ -132,7 +132,7 @@ std::optional<Plan> plan_release(const Request& request, const Version& release,
   }
   if (const auto& last = release_facts().newest(); release > last) {
     verdict.notes.push_back(
-        fmt::format("CUDA {} is newer than this cudaup, which takes it to need and support what {} does",
+        fmt::format("CUDA {} is newer than this cudaup, which assumes that it has the same requirements as {}",
                     release.text(), last.text()));
   }
   for (const auto* list : {&request.arch.warnings, &std::as_const(verdict).doubts, &std::as_const(verdict).notes}) {

@@ -48,7 +48,7 @@ struct Selection {
   std::vector<Component> components;
   // By platform, all that the release's manifest had, which says what "libraries" meant.
   std::map<std::string, Strings> offered;
-  // Members of a group that could not be had when it was installed, as the user was told.
+  // Members of a group that were not available when it was installed, as the user was told.
   Strings left_out;
   // Incidental components that would have cost a whole archive. Unlike those above, they are not asked for again.
   Strings too_costly;

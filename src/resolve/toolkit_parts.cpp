@@ -72,7 +72,7 @@ void ToolkitParts::check_pin(const ComponentRequest& requested, const std::strin
     const bool is_runtime = requested.name == "cuda_cudart";
     verdict.missed_preferences += is_runtime ? 2 : 1;
     if (is_runtime) {
-      verdict.notes.push_back(fmt::format("no release that can be had has cudart {}", requested.pin.text()));
+      verdict.notes.push_back(fmt::format("no available release has cudart {}", requested.pin.text()));
     }
   } else {
     verdict.refusals.push_back(

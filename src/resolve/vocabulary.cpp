@@ -352,8 +352,8 @@ Word target_word() {
 }
 
 Word compat_word() {
-  auto word =
-      flag<&Request::compat, WordId::compat>("compat", "add the forward-compatibility driver, used where it helps");
+  auto word = flag<&Request::compat, WordId::compat>(
+      "compat", "add the forward-compatibility driver, which is used if the host's is older");
   word.demands = {.firmness = 6,
                   .describe = [](const Request& r) { return one_if(r.compat, "--compat"); },
                   .give_up = [](Request& r, std::size_t) { r.compat = false; },
@@ -373,7 +373,7 @@ Word source_word() {
           .name = "source",
           .kind = Word::Kind::text,
           .placeholder = "WHICH",
-          .help = "auto (the default), or redist, which forbids wheels",
+          .help = "auto (the default), or redist to take no wheels",
           .parse = parse_source,
           .copy = copies<&Request::forbids_wheels>};
 }
@@ -442,7 +442,7 @@ const std::vector<Word>& vocabulary() {
       arch_word(),
       host_compiler_word(),
       flag<&Request::allow_unsupported_compiler, WordId::allow_unsupported_compiler>(
-          "allow-unsupported-compiler", "lift the compiler check, here and in nvcc"),
+          "allow-unsupported-compiler", "turn off the host compiler check, in cudaup and in nvcc"),
       flag<&Request::fetch_compiler, WordId::fetch_compiler>(
           "fetch-compiler", "on Linux, install the host compiler too, where this machine has none that fits"),
       standard_word(),

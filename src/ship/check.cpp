@@ -139,7 +139,7 @@ class Checker {
       auto*& known = narrowest.try_emplace(scope, &import).first->second;
       if (known != nullptr && !overlap(known->library.releases(), releases)) {
         add_problem("two-majors", import.importer,
-                    fmt::format("{} needs {}, of CUDA {}, and {} needs {}, of CUDA {}; ship a build for each apart",
+                    fmt::format("{} needs {}, of CUDA {}, and {} needs {}, of CUDA {}; ship a separate build for each",
                                 known->importer, printable(known->file), known->library.releases().in_words(),
                                 import.importer, printable(import.file), releases.in_words()));
         known = nullptr;

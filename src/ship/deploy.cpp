@@ -86,7 +86,7 @@ std::vector<Deployment::File> plan_copies(const Copies& copies, const Path& fold
   for (const auto& [path, source] : copies) {
     const auto there = os::status(folder / path) ? std::optional(folder / path) : library_in(folder, path);
     if (there && !has_the_same_bytes(*there, source)) {
-      throw Error(Fault::input, os::display(*there) + " is another file than the one to be copied there",
+      throw Error(Fault::input, os::display(*there) + " differs from the file that would be copied there",
                   "delete it, or name another folder with --to; nothing has been copied");
     }
     files.push_back({path, fs::file_size(source), !there});

@@ -58,7 +58,7 @@ ShipmentPlace ShipmentPlace::in_environment(const std::string& typed) {
     places = python_at(path, os::environment());
   }
   if (!places || places->site_packages.empty()) {
-    throw Error(Fault::input, "--for " + shell_word(typed) + " is no Python environment",
+    throw Error(Fault::input, "--for " + shell_word(typed) + " is not a Python environment",
                 "name its folder or its interpreter; for a toolkit or a folder of libraries, use --prefix");
   }
   return {.environment = fs::canonical(places->root), .site_packages = places->site_packages.front()};

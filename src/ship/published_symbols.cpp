@@ -86,7 +86,7 @@ class SymbolReader {
         return std::move(*parts);
       }
     }
-    throw not_readable("its version " + version.text() + " cannot be had in parts");
+    throw not_readable("its version " + version.text() + " cannot be fetched in parts");
   }
 
   PublishedSymbols symbols_of(const Version& version) {
@@ -95,7 +95,7 @@ class SymbolReader {
       const auto stub = parts.files.find("lib/" + import.file);
       const auto library = stub != parts.files.end() ? Binary::read(stub->second.bytes) : std::nullopt;
       if (!library) {
-        throw not_readable("the symbols of its " + printable(import.file) + " cannot be had");
+        throw not_readable("the symbols of its " + printable(import.file) + " cannot be read");
       }
       if (auto missing = import.missing_from(*library); !missing.empty()) {
         return {"", version, import.importer, import.file, std::move(missing)};

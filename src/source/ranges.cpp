@@ -85,7 +85,7 @@ StagedComponents stage(const FilesInMemory& files, const FetchJob& job) {
 
 std::optional<Fetched> fetch_whole_instead(const FetchJob& job) {
   const auto& file = file_of(job.piece.part.source);
-  job.reporter.info(fmt::format("{} cannot be had in parts; fetching all {} of it", job.progress.name,
+  job.reporter.info(fmt::format("{} cannot be fetched in parts; fetching all {} of it", job.progress.name,
                                 human_bytes(file.expected_size())));
   job.progress.size = file.expected_size();
   return supplier_of(whole(file)).fetch(job);

@@ -29,7 +29,7 @@ using FilesInMemory = std::map<std::string, FileInMemory>;  // by their paths as
 StagedFiles staging_for(const FetchJob& job);
 StagedComponents stage(const FilesInMemory& files, const FetchJob& job);
 
-// Where the parts cannot be had, says so and fetches all of the file.
+// Where the parts cannot be fetched, says so and fetches all of the file.
 std::optional<Fetched> fetch_whole_instead(const FetchJob& job);
 bool is_whole_file_withdrawn(const Source& source, Servers& servers);
 

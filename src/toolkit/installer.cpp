@@ -71,12 +71,12 @@ std::vector<Acquired> acquire_with_members(const std::vector<Piece>& wanted, con
   return pieces;
 }
 
-// Only unpacking shows whether an installer has a component, and whether a wheel can be had in parts.
+// Only unpacking shows whether an installer has a component, and whether a wheel can be fetched in parts.
 void leave_out_what_did_not_come(std::vector<Acquired>& pieces, Selection& whole, Reporter& reporter) {
   std::erase_if(pieces, [&](const Acquired& piece) {
     const auto& component = piece.component;
     const bool is_too_costly = piece.entry.folder.empty();
-    const auto problem = is_too_costly ? short_name(component.name) + " cannot be had in parts"
+    const auto problem = is_too_costly ? short_name(component.name) + " cannot be fetched in parts"
                                        : supplier_of(piece.part.source).why_absent(piece);
     if (problem.empty()) {
       return false;

@@ -21,7 +21,7 @@ class Budget {
 
   explicit Budget(std::uint64_t total) : total_(total) {}
 
-  // Null where that much is not free. More than the total can be had while nothing else is out, so that work goes on.
+  // Null where that much is not free. A sole user may exceed the total, so that work always goes on.
   Share try_take(std::uint64_t amount);
   // Waits. Those with a lower rank go first.
   Share take(std::uint64_t amount, std::size_t rank, const Cancel& cancel);

@@ -30,7 +30,7 @@ class WriteBehind {
     }
     auto full = std::exchange(buffer, pending_.size() < depth_ ? Buffer(write_size) : finish_oldest());
     const auto bytes = full.first(write_size);
-    // Where no thread can be had, the write is done when it is waited for.
+    // Where no thread can be started, the write is done when it is waited for.
     pending_.push_back({std::move(full), std::async(std::launch::async | std::launch::deferred,
                                                     [this, offset, bytes] { file_.write_at(offset, bytes); })});
   }

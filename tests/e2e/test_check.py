@@ -144,7 +144,7 @@ def test_an_environment_is_judged_by_what_it_has(box):
     box.write(f"{site}/app/_core.so", extension(run_path=""))
     found = check_file(box, f"{site}/app", "--for", "venv", kinds=["missing-run-path"])
     assert list(found["run_paths"].values()) == [[TO_CUBLAS]]
-    assert "no Python environment" in box.refuse(2, "check", WHEEL, "--for", ".")
+    assert "not a Python environment" in box.refuse(2, "check", WHEEL, "--for", ".")
 
 
 def test_a_windows_wheel_needs_its_requirement_and_its_dll_directory(box):
@@ -258,7 +258,7 @@ def test_deploy_copies_what_is_loaded_and_says_what_the_run_path_lacks(box, app,
 def test_deploy_never_replaces_a_file_and_never_copies_a_stub_or_the_driver(box, app):
     app(needs=f"{CUBLAS} libcuda.so.1")
     theirs = box.write("dist/bin/libcublasLt.so.12", "theirs")
-    assert "another file" in box.refuse(2, "deploy", "dist/bin/app")
+    assert "differs from" in box.refuse(2, "deploy", "dist/bin/app")
     assert theirs.read_text() == "theirs" and len(list(theirs.parent.iterdir())) == 2
     box.install("12.8.1", "-c", "cublas", "--link-only", "--prefix", "stubs")
     box.refuse(3, "deploy", "dist/bin/app", "--to", "out", "--prefix", "stubs")

@@ -120,7 +120,7 @@ def test_the_scripts_of_a_cxx_project_rank_releases_and_refuse_none(bare, resolv
     assert resolve("--for . --glibc 2.28")["release"].startswith("12.4")
     assert "libcublas" not in str(resolve("13.0 --for .")["components"])
     bare.write("requirements.txt", "cupy-cuda11x\ncupy-cuda12x")
-    assert "have no say" in str(resolve("--for .")["warnings"])
+    assert "do not decide the release" in str(resolve("--for .")["warnings"])
 
 
 @pytest.mark.native

@@ -131,7 +131,7 @@ def test_a_prefix_gains_libraries_beside_its_stubs(box):
 def test_stubs_have_a_tree_of_their_own_that_serves_only_link_only_requests(box):
     add_cublas(box)
     assert box.install(*CUBLAS).name == "12.8.1-link-only"
-    assert "--link-only" in box.refuse(3, "env", "12.8")
+    assert "one with link stubs is installed" in box.refuse(3, "env", "12.8")
     assert box.json("env", "12.8", "--link-only")["CUDA_HOME"].endswith("12.8.1-link-only")
     assert not (box.install("12.8") / "include/cublas.h").exists()
     listed = {one["name"]: (one["owner"]["kind"], one["stubs"]) for one in box.json("list")["toolkits"]}

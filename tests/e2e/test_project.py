@@ -24,7 +24,7 @@ def test_precedence_is_word_by_word(box):
     assert release(box) == "12.8.1"
     assert release(box, env={"CUDAUP_CUDA": "13"}) == "13.0.2"
     assert release(box, "12.8.0", env={"CUDAUP_CUDA": "13"}) == "12.8.0"
-    assert "goes before" in box.refuse(2, "pin", "13")
+    assert "overrides .cuda-version" in box.refuse(2, "pin", "13")
 
 
 def test_versions_are_text(box):

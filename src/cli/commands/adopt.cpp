@@ -39,7 +39,7 @@ class AdoptCommand : public Command {
 }  // namespace
 
 CommandEntry adopt_command() {
-  return CommandEntry::of<AdoptCommand>("adopt", "switch to toolkits that something else installed, too",
+  return CommandEntry::of<AdoptCommand>("adopt", "register toolkits that were installed without cudaup",
                                         "/usr/local/cuda-12.4");
 }
 

@@ -15,7 +15,7 @@ class BundleCommand : public Command {
     syntax.spec(words_)
         .words(words_)
         .option("o,output", "FILE", "the file to write", output_)
-        .prefix(settings_, "pack the standalone tree there")
+        .prefix(settings_, "pack the toolkit in this folder")
         .locked(settings_);
   }
 

@@ -10,8 +10,9 @@ class CheckCommand : public Command {
  public:
   void declare(Syntax& syntax) override {
     syntax.operand("FILE", "a program, a library, a folder of them or a wheel", file_)
-        .option("for", "ENV", "it goes into this Python environment (`python` is the active one)", environment_)
-        .option("prefix", "DIR", "it gets its libraries from the toolkit or the folder there", prefix_)
+        .option("for", "ENV", "check it as installed in this Python environment (`python` is the active one)",
+                environment_)
+        .option("prefix", "DIR", "check it with this toolkit or folder on the loader's path", prefix_)
         .excludes("for", {"prefix"});
   }
 

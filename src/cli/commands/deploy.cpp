@@ -14,10 +14,10 @@ class DeployCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.operand("PROGRAM", "a program, a library or a folder of them", program_)
         .spec(words_, "the version to take the libraries from, where it is not the one that `run --for` would use")
-        .option("to", "DIR", "copy them there, and not beside the program", folder_)
+        .option("to", "DIR", "copy the libraries into this folder, not beside the program", folder_)
         .word(words_, "components")
         .word(words_, "source")
-        .prefix(settings_, "take them from the standalone tree there")
+        .prefix(settings_, "take the libraries from the toolkit in this folder")
         .locked(settings_);
   }
 

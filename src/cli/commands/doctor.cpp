@@ -15,7 +15,7 @@ class DoctorCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.spec(words_, "the default is the active toolkit")
         .for_paths(words_)
-        .prefix(settings_, "check the standalone tree there");
+        .prefix(settings_, "check the toolkit in this folder");
   }
 
   int run(Session& session) const override {

@@ -30,9 +30,9 @@ class EnvCommand : public Command {
     syntax.spec(words_)
         .words(words_)
         .option("format", "NAME", join(format_names(), ", "), format_)
-        .prefix(settings_, "for the standalone tree there")
+        .prefix(settings_, "use the toolkit in this folder")
         .locked(settings_)
-        .flag("deactivate", "print what takes the active toolkit away again", deactivate_);
+        .flag("deactivate", "print the commands that deactivate the toolkit", deactivate_);
   }
 
   int run(Session& session) const override {
@@ -65,8 +65,8 @@ class EnvCommand : public Command {
       throw Error(Fault::input, "--deactivate is for shells", "give --format " + join(shell_names(), ", "));
     }
     if (!words_.empty() || settings_.prefix || settings_.locked) {
-      throw Error(Fault::input, "--deactivate takes away whichever toolkit is active, and so names none",
-                  "leave the rest out");
+      throw Error(Fault::input, "--deactivate applies to the active toolkit, and takes no version or options",
+                  "run `cudaup env --deactivate` alone");
     }
   }
 

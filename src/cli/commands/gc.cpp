@@ -8,7 +8,9 @@ namespace {
 
 class GcCommand : public Command {
  public:
-  void declare(Syntax& syntax) override { syntax.flag("dry-run", "only say how much", dry_run_); }
+  void declare(Syntax& syntax) override {
+    syntax.flag("dry-run", "only print how much space would be freed", dry_run_);
+  }
 
   int run(Session& session) const override {
     const auto garbage = collect_all_garbage(dry_run_, session.context);
@@ -29,7 +31,7 @@ class GcCommand : public Command {
 }  // namespace
 
 CommandEntry gc_command() {
-  return CommandEntry::of<GcCommand>("gc", "free the space of components that no toolkit uses", "--dry-run");
+  return CommandEntry::of<GcCommand>("gc", "delete unused components and toolkits of deleted projects", "--dry-run");
 }
 
 }  // namespace cudaup

@@ -16,7 +16,7 @@ class InstallCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.spec(words_)
         .words(words_)
-        .prefix(settings_, "make a standalone, movable tree there")
+        .prefix(settings_, "install a standalone, movable toolkit in this folder")
         .flag("store", "with --prefix, also keep the components in the store", settings_.fills_store)
         .locked(settings_)
         .upgrade(settings_)
@@ -90,7 +90,7 @@ class InstallCommand : public Command {
 }  // namespace
 
 CommandEntry install_command() {
-  return CommandEntry::of<InstallCommand>("install", "install a toolkit; with no request, one that suits this machine",
+  return CommandEntry::of<InstallCommand>("install", "install a toolkit; by default, one that suits this machine",
                                           "12.9 -c compiler,cublas");
 }
 

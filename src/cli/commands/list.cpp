@@ -107,7 +107,7 @@ class ListCommand : public Command {
         .flag("available", "show the releases that can be installed", available_)
         .word(words_, "platform")
         .flag("components", "show the names that -c takes", components_)
-        .prefix(settings_, "show the standalone tree there")
+        .prefix(settings_, "show the toolkit in this folder")
         .option("format", "NAME", "text, json, or cyclonedx for one toolkit's bill of materials", format_)
         .excludes("available", {"components", "prefix"})
         .excludes("components", {"prefix", "platform"});

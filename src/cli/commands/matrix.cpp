@@ -39,7 +39,7 @@ class MatrixCommand : public Command {
         .words(words_,
                {"platforms", "static", "no-static", "runtime-only", "link-only", "source", "library-path", "compat"})
         .option("at", "KEY.PATH", "where the matrix is in the file, such as steps.0.matrix", at_)
-        .option("map", "COLUMN=WORD", "read a column as a word of the request", mappings_)
+        .option("map", "COLUMN=OPTION", "read a column as an option, such as package=components", mappings_)
         .flag("prune", "drop the rows that cannot be built, instead of failing", prune_);
   }
 

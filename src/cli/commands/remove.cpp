@@ -11,7 +11,7 @@ class RemoveCommand : public Command {
     syntax.operands("SPEC", "a name from `cudaup list`, or a release", removal_.specs)
         .option("c,components", "LIST", "remove only these from it", components_)
         .flag("all", "every toolkit that matches; with no SPEC, every one, and every fetched compiler", removal_.all)
-        .option("prefix", "DIR", "remove the standalone tree there", prefix_)
+        .option("prefix", "DIR", "remove the toolkit in this folder", prefix_)
         .flag("force", "even while `cudaup run` is using it", removal_.force);
   }
 

@@ -24,7 +24,7 @@ class ResolveCommand : public Command {
     syntax.spec(words_)
         .words(words_)
         .flag("explain", "say why this release, and not another", explain_)
-        .prefix(settings_, "for a standalone tree there")
+        .prefix(settings_, "plan a standalone toolkit in this folder")
         .locked(settings_)
         .upgrade(settings_);
   }

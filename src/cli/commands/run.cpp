@@ -14,7 +14,7 @@ class RunCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.spec(words_)
         .words(words_)
-        .prefix(settings_, "use the standalone tree there")
+        .prefix(settings_, "use the toolkit in this folder")
         .locked(settings_)
         .upgrade(settings_)
         .flag("stub-driver", "let a program that needs libcuda.so.1 start without a driver", stub_driver_);

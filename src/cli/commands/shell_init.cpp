@@ -32,7 +32,7 @@ class ShellInitCommand : public Command {
 
 CommandEntry shell_init_command() {
   return CommandEntry::of<ShellInitCommand>(
-      "shell-init", "print the shell hook that follows projects, and completions",
+      "shell-init", "print the shell hook, which switches toolkits as you cd",
       "bash\n\nAdd one line to the shell's start-up file:\n"
       "  ~/.bashrc                   eval \"$(cudaup shell-init bash)\"\n"
       "  ~/.zshrc                    eval \"$(cudaup shell-init zsh)\"\n"

@@ -15,7 +15,7 @@ class UseCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.spec(words_)
         .words(words_)
-        .flag("none", "have no default", none_)
+        .flag("none", "unset the default toolkit", none_)
         .flag("user-environment", "on Windows, also set the user's variables in the registry", in_registry_);
   }
 
@@ -26,7 +26,7 @@ class UseCommand : public Command {
       throw Error(Fault::input, "--user-environment is for Windows", "see `cudaup shell-init --help`");
     }
     if (none_ && !words_.empty()) {
-      throw Error(Fault::input, "--none takes no request", "drop one or the other");
+      throw Error(Fault::input, "--none takes no request", "run `cudaup use --none` alone, or drop --none");
     }
     if (none_) {
       clear_default(context);

@@ -12,7 +12,7 @@ class VerifyCommand : public Command {
   void declare(Syntax& syntax) override {
     syntax.operand("SPEC", "only these toolkits", spec_)
         .flag("repair", "restore what is damaged, in the store too", repair_)
-        .option("prefix", "DIR", "check the standalone tree there", prefix_);
+        .option("prefix", "DIR", "check the toolkit in this folder", prefix_);
   }
 
   int run(Session& session) const override {

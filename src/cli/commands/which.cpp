@@ -10,10 +10,10 @@ namespace {
 class WhichCommand : public Command {
  public:
   void declare(Syntax& syntax) override {
-    syntax.operands("TOOL", "such as nvcc, which a SPEC may stand before; with none, the toolkit's folder", operands_)
+    syntax.operands("TOOL", "such as nvcc, optionally after a version; the default is the toolkit's folder", operands_)
         .words(words_)
         .flag("stable", "print a path that follows patch releases", stable_)
-        .prefix(settings_, "in the standalone tree there")
+        .prefix(settings_, "use the toolkit in this folder")
         .locked(settings_);
   }
 
@@ -56,7 +56,7 @@ class WhichCommand : public Command {
 }  // namespace
 
 CommandEntry which_command() {
-  return CommandEntry::of<WhichCommand>("which", "print the path of the toolkit here, or of one of its tools",
+  return CommandEntry::of<WhichCommand>("which", "print the path of the current toolkit, or of one of its tools",
                                         "--stable nvcc");
 }
 

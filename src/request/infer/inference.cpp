@@ -49,8 +49,9 @@ void Inference::claim(ReleaseClaim added) {
     const auto series_of = [](const ReleaseClaim& one) { return one.preferred.anchor().series(); };
     if (!overlap(known.accepted, added.accepted) ||
         (known.is_firm && added.is_firm && series_of(known) != series_of(added))) {
-      throw Error(Fault::unsatisfiable, "no one CUDA release serves all that --for names",
-                  "make a toolkit for each; within one environment, choose by a version or as in --for python:torch")
+      throw Error(Fault::unsatisfiable, "no single CUDA release fits everything that --for names",
+                  "make a toolkit for each; within one environment, give a version, or name a framework as in --for "
+                  "python:torch")
           .because(known.why)
           .because(added.why);
     }

@@ -34,7 +34,7 @@ Inference inspect_files(const std::string& typed, const Path& path, const Intent
   throw says_nothing(
       typed,
       is_folder
-          ? "it is no Python environment, and has no .cu file, no #include of a CUDA header, no CUDA:: "
+          ? "it is not a Python environment, and has no .cu file, no #include of a CUDA header, no CUDA:: "
             "target or -l flag in a build file, and no program that needs a CUDA library"
           : "it is no Python interpreter, no 64-bit program or library, and no source or build file that uses CUDA");
 }

@@ -123,7 +123,7 @@ std::optional<Inference> inspect_python(const std::string& typed, const Intent& 
   const auto name = chosen != nullptr ? typed.substr(0, colon) : typed;
   if (chosen == nullptr && typed.starts_with("python:")) {
     const auto names = map_to(framework_facts().frameworks, [](const auto& row) { return row.name; });
-    throw Error(Fault::input, quote(typed.substr(colon + 1)) + " is no framework that cudaup knows",
+    throw Error(Fault::input, quote(typed.substr(colon + 1)) + " is not a framework that cudaup knows",
                 "write one of " + join(names, ", "));
   }
   if (name == "python") {
@@ -171,7 +171,7 @@ void add_python_side(const Path& folder, const std::string& typed, const Intent&
     if (is_all_python || error.fault != Fault::unsatisfiable) {
       throw;
     }
-    sources.notes.push_back("its Python packages have no say, as " + join(error.causes, ", and "));
+    sources.notes.push_back("its Python packages do not decide the release, as " + join(error.causes, ", and "));
   }
   const bool is_certain = has_pins || !found.frameworks.empty();
   if (is_all_python || (builds_a_package && is_certain)) {
