@@ -20,6 +20,15 @@ void set_user_environment(const Activation* activation) {
   }
 }
 
+// A user has one registry, but may have several homes. Only the home whose toolkit is in the registry keeps it current.
+bool registry_follows(const Home& home) {
+  const Path root = active_root(os::user_environment());
+  std::error_code absent;
+  const auto holds_it = [&](const Home& one) { return fs::equivalent(root.parent_path(), one.toolkits(), absent); };
+  const bool is_in_a_home = root.parent_path().filename() == home.toolkits().filename() && fs::exists(root, absent);
+  return !root.empty() && (!is_in_a_home || std::ranges::any_of(home.with_sites(), holds_it));
+}
+
 ActiveToolkit toolkit_meant_here(Context& context) {
   const auto user = read_request(Words{}, Rank::user_default, context);
   if (user.words.empty() && !user.lock) {
@@ -51,15 +60,18 @@ Provided set_default(const Words& flags, Registry registry, Context& context) {
   }
   home.set_default_words(words);
   // Once there, it follows the default: a stale toolkit in the registry would outlive every switch.
-  if (registry == Registry::always || !active_root(os::user_environment()).empty()) {
+  if (registry == Registry::always || registry_follows(home)) {
     set_user_environment(&activation);
   }
   return provided;
 }
 
 void clear_default(Context& context) {
-  require_home(context.home).set_default_words({});
-  set_user_environment(nullptr);
+  const auto& home = require_home(context.home);
+  home.set_default_words({});
+  if (registry_follows(home)) {
+    set_user_environment(nullptr);
+  }
 }
 
 bool adopt_as_default(const UserRequest& user, const Toolkit& toolkit, Context& context) {

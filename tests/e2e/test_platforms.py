@@ -189,6 +189,9 @@ def test_use_can_set_and_restore_the_users_environment(box):
     try:
         box.run("use", "12.8", "--user-environment")
         assert "CUDA_PATH_V12_8" in registry()
+        for in_another_home in ("13", "--none"):
+            box.run("use", in_another_home, env={"CUDAUP_HOME": box.folder / "other-home"})
+            assert "CUDA_PATH_V12_8" in registry()
         box.run("use", "13")
         assert "13.0.2\\bin" in registry() and "12.8.1" not in registry()
     finally:
