@@ -32,7 +32,7 @@ def test_the_oldest_and_the_newest_build_cxx_cuda_and_thrust_against_the_systems
     assert "sum 42" in said and said.splitlines()[0].count(f" {compiler.split('-')[1]}.") == 2
     assert "libz.so.1 => /lib" in said.replace("/usr", "")
     # An older compiler does with the system's C++ library.
-    assert (str(no_compiler.home / "compilers") in said) == (compiler in ("gcc-14", "clang-19"))
+    assert (f"{no_compiler.env['CUDAUP_HOME']}/compilers" in said) == (compiler in ("gcc-14", "clang-19"))
 
 
 def test_with_no_conda_it_brings_micromamba_too(no_compiler):
