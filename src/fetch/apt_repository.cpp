@@ -53,11 +53,7 @@ std::string fetch_known_packages(const Mirrors& one, const std::string& platform
         return known_packages_in(index.text.starts_with("\x1f\x8b") ? gunzipped(index.text) : index.text, folder);
       } catch (const Error& error) {
         if (!one.may_fetch_damaged_again(fetches)) {
-          const bool is_page = trim(index.text).starts_with('<');
-          throw Error(is_page ? Fault::network : Fault::integrity,
-                      fetcher.origin().locate(folder + "Packages.gz") + " is not an apt index",
-                      "check the mirror's address, and whether a proxy or a login page stands in the way")
-              .because(is_page ? "it is an HTML page" : error.summary());
+          throw unreadable_document(index, fetcher.origin().locate(folder + "Packages.gz"), "an apt index", error);
         }
       }
     }

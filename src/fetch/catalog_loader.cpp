@@ -176,11 +176,7 @@ std::optional<Manifest> CatalogLoader::fetch_manifest(const Mirrors& from, const
       return fetched_[{fetcher.origin().locate(""), id}] = std::move(manifest);
     } catch (const Error& error) {
       if (!from.may_fetch_damaged_again(attempt + 1)) {
-        const bool is_page = trim(document.text).starts_with('<');
-        throw Error(is_page ? Fault::network : Fault::integrity,
-                    fetcher.origin().locate(id.path()) + " is not a manifest",
-                    "check the mirror's address, and whether a proxy or a login page stands in the way")
-            .because(is_page ? "it is an HTML page" : error.summary());
+        throw unreadable_document(document, fetcher.origin().locate(id.path()), "a manifest", error);
       }
     }
   }

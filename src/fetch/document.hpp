@@ -34,4 +34,14 @@ class Document : public Receiver {
   std::string path_;
 };
 
+// For a document that could not be read as `expected`, such as "a manifest". An HTML page in its place is the network's
+// fault, and anything else is damage.
+inline Error unreadable_document(const Document& document, const std::string& address, const std::string& expected,
+                                 const Error& cause) {
+  const bool is_page = trim(document.text).starts_with('<');
+  return Error(is_page ? Fault::network : Fault::integrity, address + " is not " + expected,
+               "check the mirror's address, and whether a proxy or a login page stands in the way")
+      .because(is_page ? "it is an HTML page" : cause.summary());
+}
+
 }  // namespace cudaup
