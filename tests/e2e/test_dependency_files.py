@@ -33,6 +33,7 @@ FILES = [
         "13.0",
     ),
     ("requirements.txt", "torch @ https://wheels.invalid/torch-2.6.0%2Bcu126-cp312-cp312-linux_x86_64.whl", "12.6"),
+    ("requirements.txt", "torch==2.5.1 \\", "12.4.1"),
     ("requirements-gpu.txt", "jax[cuda12]>=0.6", "12.9"),
     ("requirements.txt", "onnxruntime-gpu==1.18.0", "11.8"),
     ("pyproject.toml", UV_SOURCES, "12.6"),
@@ -147,3 +148,12 @@ def test_uv_is_not_left_to_reuse_a_wheel_of_another_toolkit_in_silence(box):
         True
     ] * 3
     assert [warns("13", option="--reinstall-package=a"), warns("13")] == [False, False]
+
+
+def test_what_lies_past_a_limit_is_named(bare, resolve):
+    bare.write("requirements.txt", "torch==2.8.0\n" + "nvidia-cublas-cu12\n" * 5000)
+    assert "only the first 5,000" in str(resolve("--for requirements.txt")["warnings"])
+    for number in range(101):
+        bare.write(f"{number}.txt", "")
+    bare.write("requirements.txt", "".join(f"-r {number}.txt\n" for number in range(101)) + "torch==2.8.0")
+    assert "limit of 100 files" in str(resolve("--for requirements.txt", code=2))

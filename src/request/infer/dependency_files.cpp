@@ -45,8 +45,11 @@ class DependencyReader {
  private:
   void read_file(const Path& path, const std::string& shown) {
     constexpr std::size_t most_files = 100;
-    if (contains(seen_, os::absolute(path)) || seen_.size() > most_files) {
+    if (contains(seen_, os::absolute(path))) {
       return;
+    }
+    if (seen_.size() > most_files) {
+      throw Error(Fault::input, "it includes more than the limit of 100 files", "name fewer with -r and -c");
     }
     seen_.push_back(os::absolute(path));
     in_context("cannot read " + shown, [&] {
@@ -80,7 +83,11 @@ class DependencyReader {
     constexpr std::size_t most_packages = 5000;
     try {
       auto package = parse();
-      if (!package || found_.packages.size() >= most_packages) {
+      if (!package) {
+        return nullptr;
+      }
+      if (found_.packages.size() >= most_packages) {
+        add_once(found_.unread, std::string("only the first 5,000 requirements that bear on CUDA are read"));
         return nullptr;
       }
       package->where = where_;
@@ -130,6 +137,7 @@ class DependencyReader {
         read_pip_line(trim(std::exchange(whole, "")), path, shown);
       }
     }
+    read_pip_line(trim(whole), path, shown);  // The file may end in a backslash.
   }
 
   void read_conda_environment(const Yaml& document, const Path& path, const std::string& shown) {
